@@ -1,0 +1,1 @@
+"""The method's stages, in pure NumPy."""
