@@ -1,6 +1,6 @@
 """What ADAM asks of a language model: short lists of object names."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Protocol
 
 
@@ -12,6 +12,6 @@ class LanguageModel(Protocol):
         """All that decides an answer but the question. Stored answers are keyed by it."""
         ...
 
-    def list_names(self, questions: Sequence[str], count: int) -> Iterator[list[str]]:
-        """Up to `count` names for each question, in the questions' order, each as soon as it is ready."""
+    def list_names(self, questions: Sequence[str], count: int) -> list[list[str]]:
+        """Up to `count` names for each question, the likeliest first."""
         ...

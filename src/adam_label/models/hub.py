@@ -1,0 +1,62 @@
+"""Models by name: pinned revisions, and one clear line when a model can't be had."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from adam_label.errors import AdamError
+
+DEFAULT_ENCODER = "google/siglip2-base-patch16-224"
+DEFAULT_LLM = "HuggingFaceTB/SmolLM2-360M-Instruct"
+PINNED_REVISIONS = {
+    DEFAULT_ENCODER: "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2",
+    DEFAULT_LLM: "a10cc1512eabd3dde888204e902eca88bddb4951",
+}
+MODEL_FILES = ["*.json", "*.safetensors", "*.txt", "*.model", "*.jinja"]
+
+# Both are read when their library is imported.
+os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    """A Hugging Face model's name, or a folder that holds one."""
+
+    name: str
+
+    @property
+    def identity(self) -> str:
+        """The name and revision. A pinned model's needs no download, so a repeated run stays quick."""
+        if Path(self.name).is_dir():
+            newest = max((file.stat().st_mtime_ns for file in self.folder().iterdir()), default=0)
+            return f"{self.folder()}@{newest}"
+        return f"{self.name}@{PINNED_REVISIONS.get(self.name) or self.folder().name}"
+
+    def folder(self) -> Path:
+        """Where the model's files are, downloading them only if the cache lacks them."""
+        if Path(self.name).is_dir():
+            return Path(self.name).resolve()
+        from huggingface_hub import snapshot_download
+
+        try:
+            revision = PINNED_REVISIONS.get(self.name)
+            return Path(snapshot_download(self.name, revision=revision, allow_patterns=MODEL_FILES))
+        except Exception as error:  # The hub's client raises its own, httpx's and the system's errors.
+            raise AdamError(
+                f"{self.name}: this model could not be downloaded ({type(error).__name__}). Check the name and "
+                f"the network, or run `hf download {self.name}` elsewhere and pass the folder instead."
+            ) from error
+
+    def load(self, loader: Any, **options: Any) -> Any:
+        """What a transformers class's `from_pretrained` makes of this model."""
+        from transformers.utils import logging
+
+        logging.set_verbosity_error()
+        logging.disable_progress_bar()
+        try:
+            return loader.from_pretrained(self.folder(), **options)
+        except (OSError, ValueError) as error:
+            reason = str(error).splitlines()[0]
+            raise AdamError(f"{self.name}: not a model that ADAM can load: {reason}") from error
