@@ -1,9 +1,10 @@
 """Images and boxes, as columns."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Protocol, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 from PIL import Image
 
@@ -59,3 +60,21 @@ class Dataset:
     classes: Mapping[str, ClassId] = field(default_factory=dict)  # Every class declared, but placeholders
     taken_ids: frozenset[ClassId] = frozenset()  # Every class id declared, placeholders' too
     spare_classes: Sequence[str] = ()  # Classes that the user declared for boxes, and that have none yet
+    image_folders: Sequence[Path] = ()  # Where the images were looked for
+
+
+def is_placeholder(name: str, placeholders: Collection[str] = PLACEHOLDERS) -> bool:
+    """Whether this class means "no name yet". An empty one always does."""
+    return name.strip().casefold() in {"", *(other.strip().casefold() for other in placeholders)}
+
+
+def summarize(dataset: Dataset) -> dict[str, Any]:
+    """What `adam inspect --json` prints. The largest class comes first."""
+    classes = Counter(label for label in dataset.labels if label is not None)
+    return {
+        "format": dataset.document.format,
+        "images": len(dataset.images),
+        "boxes": len(dataset.labels),
+        "unnamed": len(dataset.labels) - classes.total(),
+        "classes": dict(classes.most_common()),
+    }

@@ -1,0 +1,63 @@
+"""Writing names into a COCO document, and the marks that tell them from a person's."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from adam_label.dataset import ClassId, Guess
+from adam_label.formats.records import Record
+
+MARK = "adam"
+NAMED = "named"
+
+
+def mark_of(record: Record) -> Record | None:
+    """What ADAM noted on a box that it named, or on a category that it appended."""
+    mark = record.get(MARK)
+    return mark if isinstance(mark, dict) and mark.get("source") == NAMED else None
+
+
+@dataclass(frozen=True)
+class CocoDocument:
+    """The JSON as it was parsed. A box's row is its place in `annotations`."""
+
+    content: Record = field(repr=False)
+    classes: Mapping[str, ClassId]
+    path: Path | None
+    # Escape other scripts if the source did: pycocotools reads in the locale's encoding.
+    ascii_only: bool = True
+    format: str = "coco"
+
+    def render(self, guesses: Mapping[int, Guess], new_classes: Mapping[str, ClassId]) -> bytes:
+        """The same document, with the boxes at these rows named and these classes appended."""
+        content = dict(self.content)
+        if guesses:
+            ids = {**new_classes, **self.classes}
+            annotations = content["annotations"] = list(content["annotations"])
+            for row, guess in guesses.items():
+                annotations[row] = _named(annotations[row], guess, ids[guess.name])
+        if appended := [_category(*new) for new in new_classes.items() if new[0] not in self.classes]:
+            content["categories"] = [*(content.get("categories") or []), *appended]
+        # Half a surrogate pair is valid JSON but not UTF-8; `backslashreplace` gives it back its escape.
+        return f"{json.dumps(content, ensure_ascii=self.ascii_only)}\n".encode(errors="backslashreplace")
+
+
+def _category(name: str, id_: ClassId) -> Record:
+    # pycocotools needs a supercategory on every category to filter by it.
+    return {"id": id_, "name": name, "supercategory": "", MARK: {"source": NAMED}}
+
+
+def _named(annotation: Record, guess: Guess, category_id: ClassId) -> Record:
+    # Where there is an earlier mark, `score` is ADAM's own, and the mark already holds the input's.
+    earlier = mark_of(annotation)
+    mark = {**(earlier or {}), "source": NAMED, "name": guess.name}
+    if earlier is None and annotation.get("score") is not None:
+        mark["input_score"] = annotation["score"]
+    return {
+        **annotation,
+        "category_id": category_id,
+        "score": float(guess.score),
+        "candidates": list(guess.candidates),
+        MARK: mark,
+    }
