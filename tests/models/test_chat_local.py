@@ -29,7 +29,8 @@ def test_the_default_model_lists_what_goes_with_an_object():
     with_fork, with_light = chat.list_names([QUESTION.format("fork"), QUESTION.format("traffic light")], 4)
     chat.close()
 
-    assert {"spoon", "knife", "plate"} & set(with_fork)
+    assert {"spoon", "knife", "plate", "table"} & set(with_fork)
+    assert "fork" not in with_fork
     assert {"car", "pedestrian"} & set(with_light)
     assert len(set(with_fork)) == len(set(with_light)) == 4
 

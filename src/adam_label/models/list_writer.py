@@ -31,8 +31,7 @@ class ListWriter:
         if not self._tokenizer.chat_template:
             raise AdamError(f"{checkpoint.name}: not a chat model. Choose its instruction-tuned variant.")
         self._tokenizer.pad_token = self._tokenizer.pad_token or self._tokenizer.eos_token
-        place = _usable_device(device)
-        self._model = checkpoint.load(AutoModelForCausalLM, dtype=_fastest_dtype(place)).to(place)
+        self._model = _load_model(checkpoint, _usable_device(device))
 
     def write(self, questions: Sequence[str], count: int) -> list[list[str]]:
         """Up to `count` names for each question, decoded as one batch."""
@@ -70,9 +69,10 @@ class ListWriter:
 
 
 class _NoRepeatedNames(LogitsProcessor):
-    """No two names begin with the same token, and no token follows itself.
+    """No name begins like an earlier one or with a word of the prompt, and no token follows itself.
 
-    Left alone, a small model soon loops: "a motorcycle, a motorcycle", "a bucket bucket bucket".
+    Left alone, a small model loops ("a motorcycle, a motorcycle", "a bucket bucket bucket"), or
+    reads the question back ("a small, red, shiny").
     """
 
     def __init__(self, tokenizer: Any, start: int) -> None:
@@ -80,11 +80,12 @@ class _NoRepeatedNames(LogitsProcessor):
         self._joins = cache(lambda token: tokenizer.decode([token]).strip() in JOINERS)
 
     def __call__(self, input_ids: torch.LongTensor, scores: torch.FloatTensor) -> torch.FloatTensor:
-        # The prompt's last token is the article before the first name.
-        for row, tokens in enumerate(input_ids[:, self._start - 1 :].tolist()):
+        for row, tokens in enumerate(input_ids.tolist()):
             barred = [tokens[-1]]
             if self._joins(tokens[-1]):
-                barred += [b for a, b in pairwise(tokens) if self._joins(a) and not self._joins(b)]
+                # The prompt's last token is the article before the first name.
+                after_joiners = [b for a, b in pairwise(tokens[self._start - 1 :]) if self._joins(a)]
+                barred += [token for token in tokens[: self._start] + after_joiners if not self._joins(token)]
             scores[row, barred] = -torch.inf
         return scores
 
@@ -117,7 +118,12 @@ def _usable_device(name: str) -> torch.device:
         raise UsageError(f"{name}: torch can't use this device here. Try cpu.") from error
 
 
-def _fastest_dtype(device: torch.device) -> torch.dtype:
-    """Emulated bfloat16 is several times slower than float32, so a CPU must have it natively."""
-    native = device.type != "cpu" or torch.cpu._is_avx512_bf16_supported()
-    return torch.bfloat16 if native else torch.float32
+def _load_model(checkpoint: Checkpoint, device: torch.device) -> Any:
+    # Emulated bfloat16 is several times slower than float32, so a CPU must have it natively.
+    if device.type != "cpu" or torch.cpu._is_avx512_bf16_supported():
+        return checkpoint.load(AutoModelForCausalLM, dtype=torch.bfloat16).to(device)
+    model = checkpoint.load(AutoModelForCausalLM, dtype="auto")
+    # Copies let go of the mapped file, which would otherwise stay resident while the weights double.
+    for weight in model.parameters():
+        weight.data = weight.data.clone()
+    return model.float()
