@@ -59,7 +59,7 @@ class Dataset:
     document: Document
     classes: Mapping[str, ClassId] = field(default_factory=dict)  # Every class declared, but placeholders
     taken_ids: frozenset[ClassId] = frozenset()  # Every class id declared, placeholders' too
-    spare_classes: Sequence[str] = ()  # Classes that the user declared for boxes, and that have none yet
+    spare_classes: Sequence[str] = ()  # Classes that the user declared for boxes, and has not given to any
     image_folders: Sequence[Path] = ()  # Where the images were looked for
 
 

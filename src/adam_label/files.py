@@ -1,10 +1,17 @@
-"""Writing a file so that it is either whole or as it was."""
+"""Writing a file so that it is either whole or as it was, and the user's cache folder."""
 
+import hashlib
 import os
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from filelock import FileLock
+from platformdirs import user_cache_path
+
 from adam_label.errors import AdamError
+
+CACHE_VARIABLE = "ADAM_CACHE"
 
 
 def write_atomically(path: str | Path, data: bytes) -> None:
@@ -29,3 +36,22 @@ def write_atomically(path: str | Path, data: bytes) -> None:
     finally:
         with suppress(OSError):
             partial.unlink()
+
+
+@contextmanager
+def cached_file(key: str, suffix: str) -> Iterator[Path]:
+    """Where the cache keeps the file for this key, locked so that two runs don't both make it."""
+    folder = Path(os.environ.get(CACHE_VARIABLE) or user_cache_path("adam-label"))
+    path = folder / f"{hashlib.sha256(key.encode()).hexdigest()[:24]}{suffix}"
+    lock = FileLock(path.with_suffix(".lock"))
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock.acquire()
+    except OSError as error:
+        raise AdamError(
+            f"{folder}: can't hold prepared models ({error.strerror}). Set {CACHE_VARIABLE} to another folder."
+        ) from error
+    try:
+        yield path
+    finally:
+        lock.release()

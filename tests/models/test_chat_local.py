@@ -16,7 +16,7 @@ from adam_label.models.chat_local import LocalChat
 from adam_label.models.chat_server import ServerChat
 chat = LocalChat()
 assert "SmolLM2-360M-Instruct@" in chat.identity and chat.list_names([], 5) == []
-chat.close()
+chat.release()
 assert ServerChat("localhost:8080", "small").identity
 assert not {"torch", "transformers", "httpx"} & set(sys.modules)
 """
@@ -27,7 +27,7 @@ def test_the_default_model_lists_what_goes_with_an_object():
     chat = LocalChat()
 
     with_fork, with_light = chat.list_names([QUESTION.format("fork"), QUESTION.format("traffic light")], 4)
-    chat.close()
+    chat.release()
 
     assert {"spoon", "knife", "plate", "table"} & set(with_fork)
     assert "fork" not in with_fork

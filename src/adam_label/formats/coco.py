@@ -89,7 +89,7 @@ def to_dataset(
         classes=classes,
         # "1" takes 1 too, since a box may spell it either way.
         taken_ids=frozenset([*map(plain_id, ids), *ids]),
-        spare_classes=_spare_classes(categories, names, uses),
+        spare_classes=_spare_classes(categories, names, set(labels)),
         image_folders=tuple(folders),
     )
 
@@ -186,10 +186,9 @@ def _classes(categories: Table, names: dict[int, str], uses: Counter[int]) -> di
     return {name: best[name] for name in names.values()}
 
 
-def _spare_classes(categories: Table, names: dict[int, str], uses: Counter[int]) -> tuple[str, ...]:
+def _spare_classes(categories: Table, names: dict[int, str], used: set[str | None]) -> tuple[str, ...]:
     supercategories = [str(name) for name in categories.column("supercategory")]
     children = Counter(supercategories)
-    used = {name for row, name in names.items() if uses[row]}
     spare = (
         name
         for row, name in names.items()

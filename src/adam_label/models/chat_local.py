@@ -38,7 +38,7 @@ class LocalChat:
             answers += self._loaded().write(questions[start : start + BATCH_SIZE], count)
         return answers
 
-    def close(self) -> None:
+    def release(self) -> None:
         """Free the weights. A later question loads them again."""
         if self._writer is not None:
             self._writer = None

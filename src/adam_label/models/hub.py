@@ -1,6 +1,8 @@
 """Models by name: pinned revisions, and one clear line when a model can't be had."""
 
+import json
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -40,14 +42,24 @@ class Checkpoint:
             return Path(self.name).resolve()
         from huggingface_hub import snapshot_download
 
+        options: dict[str, Any] = {"revision": PINNED_REVISIONS.get(self.name), "allow_patterns": MODEL_FILES}
+        # The hub's client raises its own, its HTTP library's and the system's errors.
+        with suppress(Exception):
+            return Path(snapshot_download(self.name, local_files_only=True, **options))
         try:
-            revision = PINNED_REVISIONS.get(self.name)
-            return Path(snapshot_download(self.name, revision=revision, allow_patterns=MODEL_FILES))
-        except Exception as error:  # The hub's client raises its own, httpx's and the system's errors.
+            return Path(snapshot_download(self.name, **options))
+        except Exception as error:
+            pin = f" --revision {options['revision']}" if options["revision"] else ""
             raise AdamError(
                 f"{self.name}: this model could not be downloaded ({type(error).__name__}). Check the name and "
-                f"the network, or run `hf download {self.name}` elsewhere and pass the folder instead."
+                f"the network, or run `hf download {self.name}{pin}` elsewhere and copy ~/.cache/huggingface here."
             ) from error
+
+    def read_json(self, file_name: str) -> dict[str, Any]:
+        try:
+            return dict(json.loads((self.folder() / file_name).read_bytes()))
+        except (OSError, ValueError) as error:
+            raise AdamError(f"{self.name}: not a model that ADAM can load: no valid {file_name}.") from error
 
     def load(self, loader: Any, **options: Any) -> Any:
         """What a transformers class's `from_pretrained` makes of this model."""

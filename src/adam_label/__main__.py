@@ -1,0 +1,3 @@
+from adam_label.cli import main
+
+main()

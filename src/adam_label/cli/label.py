@@ -1,0 +1,72 @@
+"""`adam label`."""
+
+import sys
+from enum import StrEnum
+from pathlib import Path
+from time import monotonic
+from typing import Annotated
+
+import typer
+
+from adam_label.cli.display import plain, track
+from adam_label.cli.options import DatasetPath, Images, Unnamed
+from adam_label.cli.summary import summary
+from adam_label.errors import UsageError
+from adam_label.formats import read
+from adam_label.labeler import Labeler
+from adam_label.models.hub import DEFAULT_ENCODER, DEFAULT_LLM
+from adam_label.result import check_output
+
+SOME_IMAGES_UNREADABLE = 3
+
+
+class OutputFormat(StrEnum):
+    COCO = "coco"
+
+
+def label(
+    dataset: DatasetPath,
+    out: Annotated[Path, typer.Option("--out", metavar="OUT", help="The file to write.")],
+    images: Images = None,
+    names: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Give only these names, one per line.")
+    ] = None,
+    unnamed: Unnamed = None,
+    repository: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Where the work and the vocabulary are kept.  [default: OUT.adam]"),
+    ] = None,
+    to: Annotated[OutputFormat | None, typer.Option(help="OUT's format.  [default: the input's]")] = None,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Replace an OUT that ADAM did not write.")
+    ] = False,
+    recipe: Annotated[
+        str, typer.Option(metavar="default|paper|FILE", help="The method's settings.")
+    ] = "default",
+    encoder: Annotated[str, typer.Option(metavar="MODEL", help="The image-text encoder.")] = DEFAULT_ENCODER,
+    llm: Annotated[
+        str | None, typer.Option(metavar="MODEL", help=f"The language model.  [default: {DEFAULT_LLM}]")
+    ] = None,
+    llm_url: Annotated[
+        str | None,
+        typer.Option(
+            metavar="URL", help="An OpenAI-compatible server. Its key is read from ADAM_LLM_API_KEY."
+        ),
+    ] = None,
+) -> None:
+    """Name a dataset's unnamed boxes."""
+    start = monotonic()
+    out = out.expanduser()
+    labeler = Labeler(
+        repository or f"{out}.adam", recipe=recipe, encoder=encoder, llm=llm, llm_url=llm_url, progress=track
+    )
+    source = read(dataset, images, unnamed)
+    if names and names.exists() and out.exists() and out.samefile(names):
+        raise UsageError(f"{out}: is the list of names, which ADAM never changes. Choose another path.")
+    check_output(out, source, labeler.repository, overwrite)
+    result = labeler.label(source, names)
+    result.write(out, overwrite)
+    for line in summary(result, out, monotonic() - start):
+        print(plain(line), file=sys.stderr)
+    if result.unreadable:
+        raise typer.Exit(SOME_IMAGES_UNREADABLE)

@@ -1,0 +1,20 @@
+"""Arguments that several commands take."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+DatasetPath = Annotated[
+    Path, typer.Argument(metavar="DATASET", help="A COCO file, or a folder that holds one.")
+]
+Images = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="The images' folder, if it is not beside the annotations.")
+]
+Unnamed = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="NAME",
+        help="A class that means 'no name yet'. Repeatable. Replaces unknown, object, unlabeled and unlabelled.",
+    ),
+]

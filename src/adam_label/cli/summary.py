@@ -1,0 +1,56 @@
+"""What `adam label` says when it is done."""
+
+import shlex
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+from adam_label.cli.display import count_lines, counted
+from adam_label.dataset import summarize
+from adam_label.result import UNSURE, Result
+
+NAMES_SHOWN = 15
+IMAGES_SHOWN = 20
+
+
+def summary(result: Result, out: Path, seconds: float) -> Iterator[str]:
+    yield from _names(result, seconds) if None in result.dataset.labels else _nothing_unnamed(result)
+    yield from _skipped(result)
+    yield f"Wrote {out}"
+    state = "continued" if result.continued else "new"
+    yield f"Repository: {result.repository} ({state}; {counted(result.encoded, 'window')} encoded)"
+    if result.guesses:
+        yield "Next:"
+        yield f"  List the names:        adam inspect {_quoted(out)}"
+        yield "  Keep to your own list: add --names FILE, with one name on each line"
+        yield f"  Name more images:      adam label MORE --out OTHER.json --repository {_quoted(result.repository)}"
+
+
+def _names(result: Result, seconds: float) -> Iterator[str]:
+    counts = result.counts
+    yield f"Named {counted(len(result.guesses), 'box')} with {counted(len(counts), 'name')} in {seconds:.1f} s."
+    yield from count_lines(dict(islice(counts.items(), NAMES_SHOWN)))
+    if rest := list(counts.values())[NAMES_SHOWN:]:
+        yield f"  and {counted(sum(rest), 'box')} under {counted(len(rest), 'other name')}"
+    if result.guesses:
+        yield f"Unsure: {counted(len(result.unsure), 'box')} with a score under {UNSURE}."
+
+
+def _nothing_unnamed(result: Result) -> Iterator[str]:
+    yield "No box is unnamed, so nothing was changed."
+    if classes := summarize(result.dataset)["classes"]:
+        yield f"To name a class's boxes afresh, add --unnamed {_quoted(next(iter(classes)))}"
+
+
+def _skipped(result: Result) -> Iterator[str]:
+    if result.without_area:
+        yield f"Skipped {counted(len(result.without_area), 'box')} with no area inside the image."
+    if result.unreadable:
+        yield f"Skipped {counted(len(result.unreadable), 'image')} that could not be read; boxes there stay as they were:"
+        yield from (f"  {reason}" for reason in result.unreadable[:IMAGES_SHOWN])
+        if len(result.unreadable) > IMAGES_SHOWN:
+            yield f"  and {len(result.unreadable) - IMAGES_SHOWN:,} more"
+
+
+def _quoted(text: object) -> str:
+    return shlex.quote(str(text))

@@ -1,0 +1,112 @@
+"""The Python interface."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import asdict
+from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from PIL import Image
+
+from adam_label.dataset import Dataset
+from adam_label.errors import UsageError
+from adam_label.formats import from_images
+from adam_label.method.recipes import Recipe
+from adam_label.models.chat_local import LocalChat
+from adam_label.models.chat_server import ServerChat
+from adam_label.models.encoder import Encoder
+from adam_label.models.hub import DEFAULT_ENCODER, DEFAULT_LLM
+from adam_label.models.language import LanguageModel
+from adam_label.models.pooling_encoder import open_encoder
+from adam_label.pipeline import name_boxes
+from adam_label.repository.store import open_repository
+from adam_label.repository.vocabulary import assign_class_ids
+from adam_label.result import Result, is_input
+from adam_label.settings import load_names, load_recipe
+from adam_label.stages.outcome import Outcome
+from adam_label.stages.workbench import Progress, Workbench, silent
+
+
+class Labeler:
+    """Names boxes. Models are loaded when first needed, and the encoder stays loaded between calls.
+
+    `repository` is the file that keeps the work and the vocabulary. Without one, they last as long as this
+    object. `recipe` is "default", "paper", a TOML file or a `Recipe`. `encoder` and `llm` are Hugging Face
+    names, folders, or objects of your own. With `llm_url`, `llm` names a model on that server.
+    """
+
+    def __init__(
+        self,
+        repository: str | Path | None = None,
+        *,
+        recipe: str | Path | Recipe = "default",
+        encoder: str | Path | Encoder | None = None,
+        llm: str | Path | LanguageModel | None = None,
+        llm_url: str | None = None,
+        progress: Progress = silent,
+    ) -> None:
+        self.recipe = load_recipe(recipe)
+        self._encoder = encoder or DEFAULT_ENCODER
+        self._llm = _language_model(llm, llm_url)
+        self._progress = progress
+        if repository is None:
+            self._scratch = TemporaryDirectory(prefix="adam-")
+            repository = Path(self._scratch.name, "repository.adam")
+        self.repository = Path(repository).expanduser()
+
+    @cached_property
+    def encoder(self) -> Encoder:
+        if isinstance(self._encoder, str | Path):
+            return open_encoder(str(self._encoder), self.recipe.pool_over_boxes)
+        return self._encoder
+
+    def label(self, dataset: Dataset, names: str | Path | Iterable[str] | None = None) -> Result:
+        """Name the unnamed boxes. With `names`, a file of one per line or a list, only those are given."""
+        listed = None if names is None else load_names(names)
+        if self.repository.is_file() and is_input(self.repository, dataset):
+            raise UsageError(
+                f"{self.repository}: is part of the input. Choose another path for the repository."
+            )
+        settings: dict[str, Any] = {"recipe": asdict(self.recipe), "names": listed}
+        with open_repository(self.repository) as repository:
+            outcome = Outcome()
+            if None in dataset.labels:
+                bench = Workbench(self.recipe, self.encoder, self._llm, repository, self._progress)
+                outcome = name_boxes(dataset, listed, bench)
+            if outcome.guesses:
+                settings |= {"encoder": self.encoder.identity, "llm": self._llm.identity}
+            commonest_first = Counter(guess.name for guess in outcome.guesses.values()).most_common()
+            new_classes = assign_class_ids((name for name, _ in commonest_first), dataset, repository)
+        return Result(
+            **vars(outcome),
+            dataset=dataset,
+            new_classes=new_classes,
+            settings=settings,
+            repository=self.repository,
+            continued=not repository.is_new,
+            _owner=self,
+        )
+
+    def label_images(
+        self,
+        images: Iterable[Image.Image | NDArray[np.uint8]],
+        boxes: Iterable[ArrayLike],
+        labels: Iterable[Iterable[str | None] | None] | None = None,
+        names: str | Path | Iterable[str] | None = None,
+    ) -> Result:
+        """Name boxes on images held in memory. `from_images` describes the arguments."""
+        return self.label(from_images(images, boxes, labels), names)
+
+
+def _language_model(llm: str | Path | LanguageModel | None, url: str | None) -> LanguageModel:
+    if llm is not None and not isinstance(llm, str | Path):
+        if url is not None:
+            raise UsageError("llm_url goes with a model's name, not with an object. Pass one or the other.")
+        return llm
+    if url is not None:
+        return ServerChat(url, str(llm) if llm else None)
+    return LocalChat(str(llm or DEFAULT_LLM))

@@ -1,0 +1,47 @@
+"""A recipe is the settings of the one pipeline. docs/recipes.md explains each."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from adam_label.method.windows import Look
+
+# Wide and shared first, which shows the scene; then close, which shows the object. Their mean beats either.
+FIRST_LOOK = Look(margin=1.5, least_aspect=0.4, least_side=48, grid=12, shared_grid=3)
+SECOND_LOOK = Look(margin=1.3, least_aspect=0.4, least_side=48, grid=9, shared_grid=8)
+
+
+@dataclass(frozen=True)
+class Recipe:
+    # See
+    pool_over_boxes: bool = True
+    looks: tuple[Look, ...] = (FIRST_LOOK, SECOND_LOOK)
+    doubtful_share: float = 0.6  # The most of a large dataset's boxes that each later look takes
+    # Propose
+    candidates: Literal["lexicon", "language_model"] = "lexicon"
+    answer_length: int = 10
+    context_bonus: float = 0.7  # In logits. With 0, the lexicon's candidates need no language model.
+    priors: bool = True
+    labels_as_evidence: bool = True
+    # Vote
+    voters: int = 8
+    reranked: int = 20  # Only the language model's candidates need it: the lexicon's come ranked by text.
+    # Refine
+    refinement_voters: int = 8
+    refinement_rounds: int = 10
+    guard: float = 0.5  # A new name needs this share of the votes that the box's best name had.
+
+
+RECIPES = {
+    "default": Recipe(),
+    "paper": Recipe(
+        pool_over_boxes=False,
+        looks=(Look(),),
+        candidates="language_model",
+        answer_length=5,
+        context_bonus=0,
+        priors=False,
+        labels_as_evidence=False,
+        voters=250,
+        guard=0,
+    ),
+}

@@ -1,0 +1,68 @@
+"""The stages in order: survey, then passes of see, propose and vote, then refine, choose and remember."""
+
+from collections.abc import Sequence
+from dataclasses import astuple
+
+import numpy as np
+
+from adam_label.arrays import Floats
+from adam_label.dataset import Dataset
+from adam_label.method.choose import allowed_names, in_doubt
+from adam_label.method.refine import refine
+from adam_label.repository.store import key_of
+from adam_label.stages.lexicon_namer import LexiconNamer
+from adam_label.stages.naming import Namer, Task
+from adam_label.stages.outcome import Outcome, conclude, nothing_named
+from adam_label.stages.pool import gather_pool, remember
+from adam_label.stages.prompt_namer import PromptNamer
+from adam_label.stages.see import take_look
+from adam_label.stages.survey import EXAMPLES_PER_CLASS, choose_examples, survey
+from adam_label.stages.workbench import Workbench
+
+
+def name_boxes(dataset: Dataset, names: Sequence[str] | None, bench: Workbench) -> Outcome:
+    recipe = bench.recipe
+    unnamed = np.flatnonzero([label is None for label in dataset.labels])
+    examples = choose_examples(dataset, unnamed) if recipe.labels_as_evidence else unnamed[:0]
+    doubtful = np.union1d(unnamed, examples)
+    found = survey(dataset, doubtful, bench.progress)
+    if not found.usable()[unnamed].any():
+        return nothing_named(dataset, found)
+
+    # Entries made in any other way are left alone, so that new settings give a fresh run's result.
+    settings = key_of(astuple(recipe), bench.encoder.model, bench.llm.identity, names and sorted(names))
+    seen_now = {picture.fingerprint for picture in found.pictures.values()}
+    task = Task(dataset, found, names, bench.repository.entries(settings, seen_now, EXAMPLES_PER_CLASS))
+    namer: Namer = (LexiconNamer if recipe.candidates == "lexicon" else PromptNamer)(bench, task)
+
+    # An encoder that can't pool over a box needs a close window for each, which the last look has.
+    looks = recipe.looks if bench.encoder.optics.pools else recipe.looks[-1:]
+    sums: dict[int, Floats] = {}
+    encoded = 0
+    for number, look in enumerate(looks):
+        title = "Looking again" if number else "Looking at boxes"
+        sighting = take_look(bench, found, doubtful, look, title, with_all=not number)
+        sums |= {
+            row: sums.get(row, 0) + sighting.embeddings[row]
+            for row in doubtful.tolist()
+            if row in sighting.embeddings
+        }
+        encoded += sighting.encoded
+        if not found.usable()[unnamed].any():
+            return nothing_named(dataset, found)
+        pool = gather_pool(task, sums, unnamed, examples)
+        verdict = namer.propose_and_vote(pool)
+        doubtful = pool.unnamed[in_doubt(verdict.votes, recipe.doubtful_share)]
+
+    allowed = allowed_names(verdict.votes, recipe.guard) if recipe.guard else None
+    rounds = refine(
+        verdict.embeddings,
+        verdict.labels,
+        verdict.label_sets,
+        verdict.neighbours,
+        recipe.refinement_rounds,
+        allowed,
+    )
+    outcome = conclude(task, pool, verdict, rounds, encoded)
+    remember(bench.repository, settings, task, pool, verdict, outcome.guesses)
+    return outcome

@@ -1,0 +1,1 @@
+"""The file that outlives a run, and neighbour search."""

@@ -1,0 +1,190 @@
+"""The embedding-label repository: one SQLite file. docs/repository.md has the format."""
+
+import hashlib
+import json
+import sqlite3
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+
+from adam_label.arrays import Floats
+from adam_label.errors import AdamError
+
+APPLICATION_ID = int.from_bytes(b"ADAM")
+FORMAT_VERSION = 1
+STORED = np.dtype("<f2")
+LOCK_WAIT_SECONDS = 1
+
+SCHEMA = f"""
+CREATE TABLE vocabulary (name TEXT NOT NULL, class_id TEXT NOT NULL, UNIQUE (name, class_id));
+CREATE TABLE outputs (digest BLOB PRIMARY KEY);
+CREATE TABLE entries (
+    settings BLOB NOT NULL, image TEXT NOT NULL, box TEXT NOT NULL, embedding BLOB NOT NULL,
+    name TEXT NOT NULL, source TEXT NOT NULL, trust REAL NOT NULL, candidates TEXT NOT NULL,
+    UNIQUE (settings, image, box)
+);
+CREATE TABLE embeddings (key BLOB PRIMARY KEY, vectors BLOB NOT NULL);
+CREATE TABLE answers (key BLOB PRIMARY KEY, question TEXT NOT NULL, names TEXT NOT NULL);
+PRAGMA application_id = {APPLICATION_ID};
+PRAGMA user_version = {FORMAT_VERSION};
+"""
+
+ADVICE = {
+    "SQLITE_BUSY": "another run is using this repository. Wait for it to end, or use another",
+    "SQLITE_NOTADB": "not an ADAM repository. Choose another path for it",
+    "SQLITE_CORRUPT": "this repository is damaged. Restore it, or move it away to start afresh",
+    "SQLITE_FULL": "the disk is full. Free some space and run the same command again",
+}
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A box that a run has named or learned from."""
+
+    image: str  # The fingerprint of its content
+    box: Sequence[float]
+    embedding: Floats
+    name: str
+    source: Literal["label", "named"]  # From the input, or ADAM's guess
+    trust: float
+    candidates: Sequence[str] = ()  # The language model's
+
+
+def key_of(*parts: object) -> bytes:
+    """A key for all that produced a value. Text, numbers and tuples of them only, whose `repr` is exact."""
+    return hashlib.sha256(ascii(parts).encode()).digest()
+
+
+def as_stored(vectors: Floats) -> Floats:
+    """Rounded as storing would, so that a resumed run works with the very same numbers as a fresh one."""
+    return vectors.astype(STORED).astype(np.float32)
+
+
+@contextmanager
+def open_repository(path: Path) -> Iterator["Repository"]:
+    """Locked against other runs until the block ends. Each write is one transaction."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise AdamError(f"{path}: the repository can't be created ({error.strerror}).") from error
+    try:
+        with closing(sqlite3.connect(path, timeout=LOCK_WAIT_SECONDS)) as connection:
+            yield Repository(connection, path)
+    except sqlite3.Error as error:
+        fallback = (
+            f"the repository can't be used ({error}). Check the path, its permissions and the free space"
+        )
+        raise AdamError(f"{path}: {ADVICE.get(getattr(error, 'sqlite_errorname', ''), fallback)}.") from error
+
+
+class Repository:
+    """Users' text is stored as JSON, which can hold any string that their files can."""
+
+    def __init__(self, connection: sqlite3.Connection, path: Path) -> None:
+        self._db = connection
+        connection.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT;")
+        application, version, tables = connection.execute(
+            "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
+        ).fetchone()
+        self.is_new = tables == 0
+        if self.is_new:
+            connection.executescript(f"BEGIN; {SCHEMA} COMMIT;")
+        elif application != APPLICATION_ID:
+            raise AdamError(f"{path}: {ADVICE['SQLITE_NOTADB']}.")
+        elif version > FORMAT_VERSION:
+            raise AdamError(
+                f"{path}: this repository has format {version}, and this ADAM reads up to {FORMAT_VERSION}. "
+                "Upgrade adam-label."
+            )
+
+    def vectors(self, key: bytes) -> Floats | None:
+        """Flat, whatever shape they were stored in."""
+        row = self._db.execute("SELECT vectors FROM embeddings WHERE key = ?", [key]).fetchone()
+        return row and _from_blob(row[0])
+
+    def add_vectors(self, vectors: Mapping[bytes, Floats]) -> None:
+        with self._db:
+            rows = ((key, _to_blob(value)) for key, value in vectors.items())
+            self._db.executemany("INSERT OR REPLACE INTO embeddings VALUES (?, ?)", rows)
+
+    def answer(self, key: bytes) -> list[str] | None:
+        row = self._db.execute("SELECT names FROM answers WHERE key = ?", [key]).fetchone()
+        return row and list(json.loads(row[0]))
+
+    def add_answers(self, answers: Iterable[tuple[bytes, str, Sequence[str]]]) -> None:
+        with self._db:
+            rows = ((key, json.dumps(question), json.dumps(names)) for key, question, names in answers)
+            self._db.executemany("INSERT OR REPLACE INTO answers VALUES (?, ?, ?)", rows)
+
+    def entries(self, settings: bytes, except_images: Collection[str], per_name: int) -> list[Entry]:
+        """Up to `per_name` entries of each name, the most trusted first, that were made with these settings."""
+        rows = self._db.execute(
+            """SELECT image, box, embedding, name, source, trust, candidates FROM entries WHERE rowid IN (
+                   SELECT id FROM (
+                       SELECT rowid AS id, row_number() OVER (PARTITION BY name ORDER BY trust DESC, image, box) AS rank
+                       FROM entries WHERE settings = ? AND image NOT IN (SELECT value FROM json_each(?))
+                   ) WHERE rank <= ?
+               ) ORDER BY image, box""",
+            [settings, json.dumps(list(except_images)), per_name],
+        )
+        return [
+            Entry(
+                image,
+                json.loads(box),
+                _from_blob(blob),
+                json.loads(name),
+                source,
+                trust,
+                json.loads(candidates),
+            )
+            for image, box, blob, name, source, trust, candidates in rows
+        ]
+
+    def replace_entries(self, settings: bytes, entries: Sequence[Entry]) -> None:
+        """These become the only entries of their images, under these settings."""
+        images = {(settings, entry.image) for entry in entries}
+        rows = (
+            (
+                settings,
+                e.image,
+                json.dumps(e.box),
+                _to_blob(e.embedding),
+                json.dumps(e.name),
+                e.source,
+                e.trust,
+                json.dumps(e.candidates),
+            )
+            for e in entries
+        )
+        with self._db:
+            self._db.executemany("DELETE FROM entries WHERE settings = ? AND image = ?", images)
+            self._db.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
+
+    def vocabulary(self) -> list[tuple[str, int | str]]:
+        """Every name and class id that was ever paired, oldest first."""
+        rows = self._db.execute("SELECT name, class_id FROM vocabulary ORDER BY rowid")
+        return [(json.loads(name), json.loads(class_id)) for name, class_id in rows]
+
+    def extend_vocabulary(self, classes: Mapping[str, int | str]) -> None:
+        with self._db:
+            rows = ((json.dumps(name), json.dumps(class_id)) for name, class_id in classes.items())
+            self._db.executemany("INSERT OR IGNORE INTO vocabulary VALUES (?, ?)", rows)
+
+    def has_output(self, digest: bytes) -> bool:
+        return self._db.execute("SELECT 1 FROM outputs WHERE digest = ?", [digest]).fetchone() is not None
+
+    def add_output(self, digest: bytes) -> None:
+        with self._db:
+            self._db.execute("INSERT OR IGNORE INTO outputs VALUES (?)", [digest])
+
+
+def _to_blob(vectors: Floats) -> bytes:
+    return vectors.astype(STORED).tobytes()
+
+
+def _from_blob(blob: bytes) -> Floats:
+    return np.frombuffer(blob, STORED).astype(np.float32)

@@ -1,0 +1,103 @@
+"""The default recipe's proposals and vote: the lexicon proposes, and context, priors and neighbours weigh in."""
+
+from collections import Counter
+
+import numpy as np
+
+from adam_label.arrays import Floats, Ints, sums_by, unit
+from adam_label.method import context, evidence
+from adam_label.method.ballots import NO_NAME, Ballots, tally
+from adam_label.method.match import Reader
+from adam_label.method.prior import apply_priors
+from adam_label.method.vote import pulled_together, with_neighbours
+from adam_label.repository.neighbours import nearest
+from adam_label.stages.ask import ask
+from adam_label.stages.captions import embed_captions, shipped_lexicon
+from adam_label.stages.naming import Pool, Task, Verdict
+from adam_label.stages.see import blank_embedding
+from adam_label.stages.workbench import Workbench
+
+# These bound the language model's cost, however many boxes and classes there are.
+MOST_QUESTIONS = 128
+MOST_PROPOSALS = 64
+
+
+class LexiconNamer:
+    def __init__(self, bench: Workbench, task: Task) -> None:
+        self._recipe = bench.recipe
+        self._image_of = task.dataset.image_of
+        known = _known_beside_unnamed(task) if bench.recipe.context_bonus else []
+        classes = [label for label, _ in Counter(label for _, label in known).most_common(MOST_QUESTIONS)]
+        self._answers = ask(bench, map(context.label_question, classes)) if classes else {}
+
+        lexicon = task.vocabulary(shipped_lexicon())
+        if task.names is None:
+            proposed = Counter(name for names in self._answers.values() for name in names)
+            proposals = lexicon.unknown(name for name, _ in proposed.most_common())[:MOST_PROPOSALS]
+            lexicon = lexicon.with_proposals([*(entry.name for entry in task.remembered), *proposals])
+        self._reader = Reader(lexicon, embed_captions(bench, lexicon.captions), bench.encoder.logit_scale)
+        self._blank = blank_embedding(bench)
+
+        seen_with = {
+            label: lexicon.find_all(self._answers[context.label_question(label)]) for label in classes
+        }
+        pairs = [(image, name) for image, label in known for name in seen_with.get(label, ())]
+        self._expected = np.array(pairs, dtype=np.int64).reshape(-1, 2)
+
+    def propose_and_vote(self, pool: Pool) -> Verdict:
+        recipe, lexicon, count = self._recipe, self._reader.lexicon, len(pool.unnamed)
+        family = lexicon.family
+        # A label that may not be given has no vote.
+        labels = np.array([lexicon.index(entry.name) for entry in pool.others], dtype=np.int64)
+        trust = np.array([entry.trust for entry in pool.others])[labels != NO_NAME]
+        embeddings = pool.embeddings[np.hstack([np.ones(count, bool), labels != NO_NAME])]
+        labels = labels[labels != NO_NAME]
+
+        # What all the dataset's boxes share, such as its light or its camera, is no likeness.
+        centred = unit(embeddings - embeddings.mean(axis=0))
+        neighbours = nearest(centred, len(centred), max(recipe.voters, recipe.refinement_voters))
+        voters = neighbours.first(recipe.voters)
+        beliefs = self._reader.beliefs(pulled_together(embeddings, voters), self._blank)
+        examples = evidence.Examples(beliefs[count:], labels, trust)
+        proposals, trust = self._propose(beliefs[:count], examples, self._image_of[pool.unnamed])
+
+        detail = with_neighbours(proposals, Ballots(labels[:, None], trust[:, None]), voters)
+        votes = tally(detail.renamed(family), keep=detail.names.shape[1])
+        families = np.hstack([votes.names[:, 0], family[labels]])
+        return Verdict(
+            lexicon,
+            votes,
+            detail,
+            alone=self._reader.beliefs(embeddings[:count], self._blank).renamed(family),
+            settled=np.bincount(labels, minlength=len(lexicon)) > 0,
+            labels=families,
+            embeddings=embeddings,
+            label_sets=families[:, None],
+            neighbours=neighbours.first(recipe.refinement_voters).of(count),
+            answers=self._answers,
+        )
+
+    def _propose(
+        self, beliefs: Ballots, examples: evidence.Examples, image_of: Ints
+    ) -> tuple[Ballots, Floats]:
+        """The unnamed boxes' ballots, and the weight of each example's."""
+        family = self._reader.lexicon.family
+        beliefs = context.favour_expected(
+            beliefs, family, image_of, self._expected, self._recipe.context_bonus
+        )
+        trust = examples.trust
+        if len(trust):
+            goes_on = evidence.continuation(beliefs, examples, family)
+            beliefs = evidence.translate(beliefs, examples, goes_on)
+            beliefs = beliefs.scaled(goes_on[beliefs.names] ** evidence.BARRING).normalised()
+            trust = trust * goes_on[examples.labels] ** evidence.BARRING
+        if self._recipe.priors:
+            beliefs = apply_priors(beliefs, family, image_of, sums_by(examples.labels, trust, len(family)))
+        return beliefs, trust
+
+
+def _known_beside_unnamed(task: Task) -> list[tuple[int, str]]:
+    """Each image and label in it, for the images that hold an unnamed box."""
+    pairs = list(zip(task.dataset.image_of.tolist(), task.dataset.labels, strict=True))
+    open_images = {image for image, label in pairs if label is None} & task.survey.pictures.keys()
+    return list(dict.fromkeys((image, label) for image, label in pairs if image in open_images and label))

@@ -1,0 +1,58 @@
+"""What the propose and vote stages take and give, whichever recipe fills them in."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from adam_label.arrays import Bools, Floats, Ints
+from adam_label.dataset import Dataset
+from adam_label.method.ballots import Ballots
+from adam_label.method.lexicon import Lexicon
+from adam_label.method.vote import Neighbours
+from adam_label.repository.store import Entry
+from adam_label.stages.survey import Survey
+
+
+@dataclass(frozen=True)
+class Task:
+    dataset: Dataset
+    survey: Survey
+    names: Sequence[str] | None  # The only ones that may be given
+    remembered: Sequence[Entry]  # From earlier runs, on other images
+
+    def vocabulary(self, base: Lexicon) -> Lexicon:
+        """`base` in the user's terms. Where they spell a class in two ways, the dataset's wins."""
+        labels = dict.fromkeys(label for label in self.dataset.labels if label is not None)
+        classes = [*labels, *self.dataset.spare_classes]
+        if self.names is not None:
+            return base.only(self.names).respelled([*classes, *self.dataset.classes])
+        earlier = (entry.name for entry in self.remembered if entry.source == "label")
+        return base.with_classes([*classes, *earlier])
+
+
+@dataclass(frozen=True)
+class Pool:
+    """Every box that has a vote: the unnamed ones, then the labelled ones, then the remembered ones."""
+
+    unnamed: Ints  # Their rows in the dataset
+    embeddings: Floats  # [all, dimensions]
+    others: Sequence[Entry]  # All but the unnamed
+
+
+@dataclass(frozen=True)
+class Verdict:
+    lexicon: Lexicon
+    votes: Ballots  # [unnamed] by family, best first
+    detail: Ballots  # [unnamed] the same by name
+    alone: Ballots | None  # [unnamed] by family, from each box's own embedding. Calibration needs it.
+    settled: Bools  # [lexicon] the names that earlier runs gave
+    labels: Ints  # [voters] each one's family. The unnamed come first.
+    embeddings: Floats  # [voters, dimensions]
+    label_sets: Ints  # [voters, width] what each votes for in refinement
+    neighbours: Neighbours  # [unnamed] among the voters, for refinement
+    answers: Mapping[str, Sequence[str]]  # By question
+    candidates: Sequence[Sequence[str]] | None = None  # [unnamed] where the language model saw each box
+
+
+class Namer(Protocol):
+    def propose_and_vote(self, pool: Pool) -> Verdict: ...

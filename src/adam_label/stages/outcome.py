@@ -1,0 +1,70 @@
+"""What a run found, in names instead of indices."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from adam_label.arrays import Floats
+from adam_label.dataset import Dataset, Guess
+from adam_label.method import choose, refine
+from adam_label.method.calibrate import chance_right
+from adam_label.stages.naming import Pool, Task, Verdict
+from adam_label.stages.survey import Survey
+
+SCORE_DECIMALS = 4
+
+
+@dataclass(frozen=True)
+class Round:
+    """The state after a round of refinement. Labels are everyday names, in the order of the guesses."""
+
+    labels: Sequence[str]
+    cohesion: float
+    stability: float
+
+
+@dataclass(frozen=True)
+class Outcome:
+    guesses: Mapping[int, Guess] = field(default_factory=dict, repr=False)  # By the box's row, ascending
+    embeddings: Floats = field(default_factory=lambda: np.zeros((0, 0)), repr=False)  # In the guesses' order
+    answers: Mapping[str, Sequence[str]] = field(default_factory=dict, repr=False)  # By prompt
+    rounds: Sequence[Round] = field(default=(), repr=False)  # The first is the state before refinement.
+    unreadable: Sequence[str] = ()  # A line for each image
+    without_area: Sequence[int] = ()  # Rows of unnamed boxes
+    encoded: int = 0  # Windows that the repository did not hold yet
+
+
+def nothing_named(dataset: Dataset, survey: Survey) -> Outcome:
+    """Only what was skipped."""
+    skipped = ~survey.usable() & ~np.isin(dataset.image_of, list(survey.unreadable))
+    return Outcome(
+        unreadable=[reason for _, reason in sorted(survey.unreadable.items())],
+        without_area=[row for row in np.flatnonzero(skipped).tolist() if dataset.labels[row] is None],
+    )
+
+
+def conclude(
+    task: Task, pool: Pool, verdict: Verdict, rounds: Sequence[refine.Round], encoded: int
+) -> Outcome:
+    words, family, labels = verdict.lexicon.names, verdict.lexicon.family, rounds[-1].labels
+    supported = choose.supported_kinds(verdict.detail, family) | verdict.settled
+    names = choose.specific_names(labels, verdict.detail, family, supported)
+    scores = verdict.votes.weight_of(labels).clip(0, 1)
+    if verdict.alone is not None:
+        scores = chance_right(scores, verdict.alone.weight_of(labels))
+    candidates = choose.ranked_candidates(names, verdict.votes, verdict.detail)
+    guesses = {
+        row: Guess(words[ranked[0]], round(score, SCORE_DECIMALS), tuple(words[name] for name in ranked))
+        for row, score, ranked in zip(pool.unnamed.tolist(), scores.tolist(), candidates, strict=True)
+    }
+    return replace(
+        nothing_named(task.dataset, task.survey),
+        guesses=guesses,
+        embeddings=pool.embeddings[: len(guesses)],
+        answers=verdict.answers,
+        rounds=[
+            Round([words[i] for i in step.labels.tolist()], step.cohesion, step.stability) for step in rounds
+        ],
+        encoded=encoded,
+    )

@@ -1,0 +1,67 @@
+"""Between a dataset's rows and the repository's entries."""
+
+from collections.abc import Mapping, Sequence
+from typing import Literal
+
+import numpy as np
+
+from adam_label.arrays import Floats, Ints, unit
+from adam_label.dataset import Guess
+from adam_label.repository.store import Entry, Repository
+from adam_label.stages.naming import Pool, Task, Verdict
+
+MACHINE_TRUST = (
+    0.5  # A detector's label, or an earlier guess, weighs this times its score. A person's weighs 1.
+)
+
+
+def gather_pool(task: Task, looks_summed: Mapping[int, Floats], unnamed: Ints, examples: Ints) -> Pool:
+    usable = task.survey.usable()
+    unnamed, examples = unnamed[usable[unnamed]], examples[usable[examples]]
+    trust = np.nan_to_num(MACHINE_TRUST * task.dataset.confidence, nan=1.0)
+    labelled = [
+        _entry(task, row, unit(looks_summed[row]), str(task.dataset.labels[row]), "label", float(trust[row]))
+        for row in examples.tolist()
+    ]
+    others = [*labelled, *task.remembered]
+    embeddings = [*(looks_summed[row] for row in unnamed.tolist()), *(entry.embedding for entry in others)]
+    return Pool(unnamed, unit(np.array(embeddings)), others)
+
+
+def remember(
+    repository: Repository,
+    settings: bytes,
+    task: Task,
+    pool: Pool,
+    verdict: Verdict,
+    guesses: Mapping[int, Guess],
+) -> None:
+    """Store this run's boxes, for later runs on other images."""
+    named = [
+        _entry(
+            task,
+            row,
+            pool.embeddings[index],
+            guesses[row].name,
+            "named",
+            MACHINE_TRUST * guesses[row].score,
+            verdict.candidates[index] if verdict.candidates else (),
+        )
+        for index, row in enumerate(pool.unnamed.tolist())
+    ]
+    labelled = pool.others[: len(pool.others) - len(task.remembered)]
+    # Where a labelled box and an unnamed one coincide, the later entry is the one kept.
+    repository.replace_entries(settings, [*named, *labelled])
+
+
+def _entry(
+    task: Task,
+    row: int,
+    embedding: Floats,
+    name: str,
+    source: Literal["label", "named"],
+    trust: float,
+    candidates: Sequence[str] = (),
+) -> Entry:
+    image = task.survey.pictures[int(task.dataset.image_of[row])].fingerprint
+    return Entry(image, task.survey.corners[row].tolist(), embedding, name, source, trust, candidates)

@@ -1,0 +1,111 @@
+"""Embedding boxes. What the repository already holds is never encoded again."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice, tee
+
+import numpy as np
+from PIL import Image
+
+from adam_label import images
+from adam_label.arrays import Floats, Ints, unit
+from adam_label.dataset import ImageRef
+from adam_label.errors import UnreadableImageError
+from adam_label.method.windows import Look, Window, plan_windows
+from adam_label.models.encoder import Encoder, View
+from adam_label.models.probes import probe
+from adam_label.parallel import threaded_map, usable_cores
+from adam_label.repository.store import as_stored, key_of
+from adam_label.stages.survey import Survey
+from adam_label.stages.workbench import Workbench
+
+MOST_DECODERS = 4  # Each holds a whole decoded photo, and one keeps many encoding threads fed.
+# Shrinking by whole factors first, to within this factor of the goal, is quicker and looks the same.
+REDUCING_GAP = 3.0
+BLANK_PICTURES = 16
+BLANK_GRID = 7
+
+
+@dataclass(frozen=True)
+class Request:
+    image: ImageRef
+    windows: Sequence[Window]
+
+
+@dataclass(frozen=True)
+class Sighting:
+    embeddings: dict[int, Floats]  # By row. Rows on images that turned out unreadable are missing.
+    encoded: int  # How many windows the repository lacked
+
+
+def see(encoder: Encoder, shard: Iterable[Request]) -> Iterator[list[Floats] | UnreadableImageError]:
+    """Each request's embeddings, a [members, dimensions] array for each window. It stores nothing."""
+    decoders = min(usable_cores(), MOST_DECODERS)
+    cuts, ahead = tee(threaded_map(partial(_cut, encoder.optics.patch), shard, decoders))
+    embedded = iter(encoder.embed_views(view for cut in ahead if isinstance(cut, list) for view in cut))
+    for cut in cuts:
+        yield [unit(vectors) for vectors in islice(embedded, len(cut))] if isinstance(cut, list) else cut
+
+
+def take_look(
+    bench: Workbench, found: Survey, rows: Ints, look: Look, title: str, with_all: bool
+) -> Sighting:
+    """Look at these rows. `with_all` plans for every box of their images, so that the windows, and with
+    them the stored embeddings, stay the same when some boxes gain or lose a label."""
+    identity, optics = bench.encoder.identity, bench.encoder.optics
+    wanted = np.zeros(len(found.corners), bool)
+    wanted[rows] = True
+    embeddings: dict[int, Floats] = {}
+    unseen: dict[int, list[tuple[bytes, Ints, Window]]] = {}
+    for image, picture in found.pictures.items():
+        if not wanted[picture.rows].any():
+            continue
+        planned = picture.rows if with_all else picture.rows[wanted[picture.rows]]
+        for window in plan_windows(found.corners[planned], picture.size, look, optics):
+            if not wanted[members := planned[window.members]].any():
+                continue
+            key = key_of(identity, picture.fingerprint, window.corners, window.grid, window.boxes.tolist())
+            if (stored := bench.repository.vectors(key)) is None:
+                unseen.setdefault(image, []).append((key, members, window))
+            else:
+                embeddings.update(zip(members.tolist(), stored.reshape(len(members), -1), strict=True))
+
+    shard = [Request(found.pictures[image].ref, [job[2] for job in jobs]) for image, jobs in unseen.items()]
+    outcomes = bench.progress(see(bench.encoder, shard), description=title, total=len(shard)) if shard else []
+    encoded = 0
+    for outcome, (image, jobs) in zip(outcomes, unseen.items(), strict=True):
+        if isinstance(outcome, UnreadableImageError):
+            found.give_up(image, outcome)
+            continue
+        bench.repository.add_vectors({key: vectors for (key, *_), vectors in zip(jobs, outcome, strict=True)})
+        for (_, members, _), vectors in zip(jobs, outcome, strict=True):
+            embeddings.update(zip(members.tolist(), as_stored(vectors), strict=True))
+        encoded += len(jobs)
+    return Sighting(embeddings, encoded)
+
+
+def blank_embedding(bench: Workbench) -> Floats:
+    """The mean embedding of pictures of nothing."""
+    key = key_of(bench.encoder.identity, "blank", BLANK_PICTURES, BLANK_GRID)
+    if (blank := bench.repository.vectors(key)) is None:
+        optics = bench.encoder.optics
+        grid = min(BLANK_GRID, optics.grid) if optics.flexible else optics.grid
+        (window,) = plan_windows(np.array([[1.0, 1, 5, 5]]), (6, 6), Look(margin=1.5, grid=grid), optics)
+        views = (View(probe(seed, grid * optics.patch), window.cover()) for seed in range(BLANK_PICTURES))
+        blank = as_stored(unit(np.vstack(list(bench.encoder.embed_views(views)))).mean(axis=0))
+        bench.repository.add_vectors({key: blank})
+    return blank
+
+
+def _cut(patch: int, request: Request) -> list[View] | UnreadableImageError:
+    try:
+        picture = images.decode(request.image)
+    except UnreadableImageError as error:
+        return error
+    views = []
+    for window in request.windows:
+        size = (window.grid[0] * patch, window.grid[1] * patch)
+        pixels = picture.resize(size, Image.Resampling.BILINEAR, window.corners, REDUCING_GAP)
+        views.append(View(np.asarray(pixels), window.cover()))
+    return views
