@@ -5,8 +5,8 @@ import numpy as np
 from adam_label.arrays import Floats
 
 FLOOR = 1e-3
-# A logistic regression, fitted by scripts/fit_calibration.py. In the order of `features`.
-COEFFICIENTS = np.array([0.0, 1.0, 0.0])
+# A logistic regression, fitted by benchmarks/calibration.py. In the order of `features`.
+COEFFICIENTS = np.array([0.38, 0.55, 0.19])
 
 
 def features(voted: Floats, alone: Floats) -> Floats:

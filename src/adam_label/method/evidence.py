@@ -4,12 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from adam_label.arrays import TINY, Floats, Ints
+from adam_label.arrays import TINY, Floats, Ints, group_rows, sums_by
 from adam_label.method.ballots import NO_NAME, Ballots, tally
 
-SURE = 0.8  # Few of the boxes that the encoder mistakes for a class reach this belief.
-BENEFIT_OF_DOUBT = 2.0  # In boxes: a class that only a few unnamed boxes resemble is taken to go on.
-BARRING = 1.0
+# A class's clearest labelled boxes are those above this quantile of belief. Lookalikes rarely get there.
+CLEAREST = 0.75
+# Below this belief in its own labelled boxes, the encoder does not know a class by its name.
+RECOGNISED = 0.3
+# In boxes: a class with little evidence of its own is taken to go on as far as the others do.
+BENEFIT_OF_DOUBT = 6.0
+STRICTNESS = 2.0  # The power of the shortfall. 1 leaves too many lookalikes, and 3 gains no more.
 CLASSES_PER_NAME = 3
 
 
@@ -21,59 +25,70 @@ class Examples:
     labels: Ints
     trust: Floats  # 1 for a person's label
 
+    def own_belief(self, family: Ints) -> Floats:
+        """[examples] the encoder's belief in each one's label."""
+        return self.beliefs.renamed(family).weight_of(family[self.labels])
+
 
 def continuation(unnamed: Ballots, examples: Examples, family: Ints) -> Floats:
     """[lexicon] how far each class goes on among the unnamed boxes, from 0 to 1. 1 for other names.
 
     If all the cars are labelled, the unnamed boxes that resemble one are only lookalikes, and far fewer of
-    them are sure to be a car than among the labelled cars.
+    them are clearly a car than among the labelled cars.
     """
     size = len(family)
-    own = examples.beliefs.renamed(family).weight_of(family[examples.labels])
-    labelled_belief = np.bincount(family[examples.labels], own * examples.trust, size)
-    labelled_sure = np.bincount(family[examples.labels], own * (own > SURE) * examples.trust, size)
+    own = examples.own_belief(family)
+    threshold, clear_per_belief = np.full(size, np.inf), np.zeros(size)
+    for label, rows in group_rows(family[examples.labels]).items():
+        if (level := np.quantile(own[rows], CLEAREST)) > RECOGNISED:
+            threshold[label] = level
+            clear_per_belief[label] = (own[rows] >= level).sum() / (own[rows].sum() + 1)
+
     folded = tally(unnamed.renamed(family), keep=unnamed.names.shape[1])
-    expected_sure = folded.totals(size) * labelled_sure / (labelled_belief + 1)
-    sure = folded.scaled((folded.weights > SURE).astype(np.float32)).totals(size)
-    return np.asarray(np.minimum((sure + BENEFIT_OF_DOUBT) / (expected_sure + BENEFIT_OF_DOUBT), 1)[family])
+    expected = folded.totals(size) * clear_per_belief
+    found = np.bincount(folded.names[folded.weights >= threshold[folded.names]], minlength=size)
+    overall = (np.minimum(found, expected).sum() + BENEFIT_OF_DOUBT) / (expected.sum() + BENEFIT_OF_DOUBT)
+    ratio = np.minimum((found + BENEFIT_OF_DOUBT * overall) / (expected + BENEFIT_OF_DOUBT), 1)
+    return np.where(np.isfinite(threshold), ratio**STRICTNESS, 1.0)
 
 
-def translate(unnamed: Ballots, examples: Examples, goes_on: Floats) -> Ballots:
-    """Move belief from the encoder's names to the classes that people gave the same things.
+def translate(unnamed: Ballots, examples: Examples, family: Ints) -> Ballots:
+    """Move belief to the classes that the encoder does not know by name, from the names that it gives them.
 
     Where boxes labelled "SKU-17" look like soda cans, unnamed soda cans become SKU-17, but only as many as
     that class can be expected to have. The rest keep the encoder's name, so new classes still show.
     """
-    size = len(goes_on)
+    size = len(family)
     weighted = examples.beliefs.scaled(examples.trust[:, None])
-    pairs, pair_of = np.unique(
-        weighted.names.astype(np.int64) * size + examples.labels[:, None], return_inverse=True
-    )
-    name, label = np.divmod(pairs, size)
-    mass = np.bincount(pair_of.ravel(), weighted.weights.ravel())
+    pairs = weighted.names.astype(np.int64) * size + examples.labels[:, None]
+    distinct, pair_of = np.unique(pairs, return_inverse=True)
+    name, label = np.divmod(distinct, size)
+    mass = sums_by(pair_of, weighted.weights)
 
     labelled_mass, unnamed_mass = weighted.totals(size), unnamed.totals(size)
-    labelled_share = labelled_mass / (labelled_mass + unnamed_mass + TINY)
-    unnamed_per_labelled = np.bincount(label, mass * (1 - labelled_share[name]), size) / (
-        np.bincount(label, mass * labelled_share[name], size) + TINY
-    )
-    expected = mass * (unnamed_per_labelled * goes_on)[label]
-    explained = expected / (np.maximum(np.bincount(name, expected, size), unnamed_mass) + TINY)[name]
+    labelled_share = (labelled_mass / (labelled_mass + unnamed_mass + TINY))[name]
+    unnamed_per_labelled = _ratio(label, mass * (1 - labelled_share), mass * labelled_share, size)
+    recognition = _ratio(examples.labels, examples.own_belief(family) * examples.trust, examples.trust, size)
+    expected = mass * unnamed_per_labelled[label]
+    explained = expected / (np.maximum(sums_by(name, expected, size), unnamed_mass) + TINY)[name]
+    strangeness = (1 - recognition / RECOGNISED).clip(min=0)
 
-    targets = _heaviest_per_name(name, label, explained, size)
+    targets = _heaviest_per_name(name, label, explained * strangeness[label], size)
     kept = unnamed.scaled((1 - targets.weights.sum(axis=1)).clip(min=0)[unnamed.names])
-    return tally(
-        kept, targets.gathered(unnamed.names, unnamed.weights), keep=unnamed.names.shape[1]
-    ).normalised()
+    moved = targets.gathered(unnamed.names, unnamed.weights)
+    return tally(kept, moved, keep=unnamed.names.shape[1]).normalised()
+
+
+def _ratio(keys: Ints, above: Floats, below: Floats, size: int) -> Floats:
+    return sums_by(keys, above, size) / (sums_by(keys, below, size) + TINY)
 
 
 def _heaviest_per_name(name: Ints, label: Ints, weight: Floats, size: int) -> Ballots:
     order = np.lexsort((-weight, name))
     rank = np.arange(len(order)) - np.searchsorted(name[order], name[order])
     order, rank = order[rank < CLASSES_PER_NAME], rank[rank < CLASSES_PER_NAME]
-    table = Ballots(
-        np.full((size, CLASSES_PER_NAME), NO_NAME), np.zeros((size, CLASSES_PER_NAME), np.float32)
-    )
+    shape = (size, CLASSES_PER_NAME)
+    table = Ballots(np.full(shape, NO_NAME), np.zeros(shape, np.float32))
     table.names[name[order], rank] = label[order]
     table.weights[name[order], rank] = weight[order]
     return table

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from adam_label.arrays import Floats, Ints
+from adam_label.arrays import Floats, Ints, sums_by
 from adam_label.method.ballots import Ballots
 
 ROUNDS = 6
@@ -13,26 +13,32 @@ NAME_POWER = 0.1
 IMAGE_POWER = 0.6  # For the other boxes of the same image
 
 
-def apply_priors(beliefs: Ballots, family: Ints, image_of: Ints, known_counts: Floats) -> Ballots:
-    """Damped EM. `known_counts` [lexicon] is what labelled boxes add to each name's count."""
+def apply_priors(beliefs: Ballots, labelled: Ballots, family: Ints, image_of: Ints) -> Ballots:
+    """Damped EM. The labelled boxes count, and stay as they are. `image_of` has theirs after the others."""
+    boxes = len(beliefs.names)
     families = family[beliefs.names]
-    same_image = _group_ids(image_of, families)
-    same_box = _group_ids(np.arange(len(families)), families)
+    own_image = _pairs(image_of[:boxes], families, len(family))
+    labelled_image = _pairs(image_of[boxes:], family[labelled.names], len(family))
+    same_image = _ids(np.hstack([own_image, labelled_image]))
+    same_box = _ids(_pairs(np.arange(boxes), families, len(family)))
     posterior = beliefs
     for _ in range(ROUNDS):
-        counts = posterior.totals(len(family)) + known_counts
-        prior = (1 + counts) ** NAME_POWER * (1 + np.bincount(family, counts)[family]) ** FAMILY_POWER
-        beside = _group_sums(same_image, posterior.weights) - _group_sums(same_box, posterior.weights)
-        posterior = beliefs.scaled(
-            prior[beliefs.names] * (1 + beside.clip(min=0)) ** IMAGE_POWER
-        ).normalised()
+        counts = posterior.totals(len(family)) + labelled.totals(len(family))
+        prior = (1 + counts) ** NAME_POWER * (1 + sums_by(family, counts)[family]) ** FAMILY_POWER
+        weights = posterior.weights.ravel()
+        in_image = _group_sums(same_image, np.hstack([weights, labelled.weights.ravel()]))[: len(weights)]
+        beside = (in_image - _group_sums(same_box, weights)).clip(min=0).reshape(families.shape)
+        posterior = beliefs.scaled(prior[beliefs.names] * (1 + beside) ** IMAGE_POWER).normalised()
     return posterior
 
 
-def _group_ids(owners: Ints, families: Ints) -> Ints:
-    pairs = owners[:, None].astype(np.int64) * (families.max(initial=0) + 1) + families
-    return np.unique(pairs, return_inverse=True)[1].reshape(families.shape)
+def _pairs(owners: Ints, families: Ints, size: int) -> Ints:
+    return (owners[:, None].astype(np.int64) * size + families).ravel()
+
+
+def _ids(values: Ints) -> Ints:
+    return np.unique(values, return_inverse=True)[1]
 
 
 def _group_sums(groups: Ints, weights: Floats) -> Floats:
-    return np.asarray(np.bincount(groups.ravel(), weights.ravel())[groups])
+    return sums_by(groups, weights)[groups]

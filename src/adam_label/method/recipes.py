@@ -6,7 +6,7 @@ from typing import Literal
 from adam_label.method.windows import Look
 
 # Wide and shared first, which shows the scene; then close, which shows the object. Their mean beats either.
-FIRST_LOOK = Look(margin=1.5, least_aspect=0.4, least_side=48, grid=12, shared_grid=3)
+FIRST_LOOK = Look(margin=2, least_aspect=0.4, least_side=48, grid=11, shared_grid=4.5)
 SECOND_LOOK = Look(margin=1.3, least_aspect=0.4, least_side=48, grid=9, shared_grid=8)
 
 
@@ -15,7 +15,7 @@ class Recipe:
     # See
     pool_over_boxes: bool = True
     looks: tuple[Look, ...] = (FIRST_LOOK, SECOND_LOOK)
-    doubtful_share: float = 0.6  # The most of a large dataset's boxes that each later look takes
+    doubtful_share: float = 0.55  # The most of a large dataset's boxes that each later look takes
     # Propose
     candidates: Literal["lexicon", "language_model"] = "lexicon"
     answer_length: int = 10
@@ -28,7 +28,7 @@ class Recipe:
     # Refine
     refinement_voters: int = 8
     refinement_rounds: int = 10
-    guard: float = 0.5  # A new name needs this share of the votes that the box's best name had.
+    guard: float = 0.85  # A new name needs this share of the votes that the box's best name had.
 
 
 RECIPES = {

@@ -10,7 +10,9 @@ from adam_label.method.ballots import NO_NAME, Ballots, tally
 # Neighbours this alike, on average, weigh as much together as the box itself. In a small or varied dataset
 # the nearest are not alike at all, and weigh less.
 FULL_LIKENESS = 0.5
-PULL = 0.6  # How far a box's embedding moves toward its neighbours' before it is compared with the lexicon
+PULL = 0.4  # How far a box's embedding moves toward its neighbours' before it is compared with the lexicon
+# Boxes of one image share its light, its setting and often a window, so their likeness says less.
+SAME_IMAGE = 0.5
 NEAR_BALLOT = 8  # A neighbour passes on only its best names.
 
 
@@ -31,6 +33,11 @@ class Neighbours:
         full = FULL_LIKENESS * max(weights.shape[1], 1)
         return np.asarray(weights / np.maximum(weights.sum(axis=1, keepdims=True), full))
 
+    def discounted(self, image_of: Ints) -> "Neighbours":
+        """With less weight for those in a box's own image."""
+        together = image_of[self.rows] == image_of[: len(self.rows), None]
+        return Neighbours(self.rows, self.similarity * np.where(together, SAME_IMAGE, 1).astype(np.float32))
+
     def first(self, count: int) -> "Neighbours":
         return Neighbours(self.rows[:, :count], self.similarity[:, :count])
 
@@ -39,10 +46,14 @@ class Neighbours:
         return Neighbours(self.rows[:boxes], self.similarity[:boxes])
 
 
-def pulled_together(embeddings: Floats, neighbours: Neighbours) -> Floats:
-    """Each embedding with some of its neighbours' added, which averages out the accidents of one view."""
+def pulled_together(embeddings: Floats, neighbours: Neighbours, unnamed: int) -> Floats:
+    """Each embedding with some of its neighbours' added, which averages out the accidents of one view.
+
+    The first `unnamed` boxes and the labelled rest don't mix, since they may hold different classes.
+    """
+    same_side = (neighbours.rows < unnamed) == (np.arange(len(embeddings)) < unnamed)[:, None]
     pulled = embeddings.copy()
-    for rows, say in zip(neighbours.rows.T, neighbours.say.T, strict=True):
+    for rows, say in zip(neighbours.rows.T, (neighbours.say * same_side).T, strict=True):
         pulled += PULL * say[:, None] * embeddings[rows]
     return unit(pulled)
 

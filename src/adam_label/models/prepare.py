@@ -17,8 +17,8 @@ from adam_label.models.torch_encoder import TorchEncoder
 
 CALIBRATION_SEEDS = range(8)
 CHECK_SEEDS = range(8, 16)
-# A sound int8 graph scores 0.98 or more, and one with overflowing sums or a shared scale under 0.9.
-LEAST_MEAN_COSINE = 0.97
+# The default model scores 0.998 on these pictures, and about 0.985 on small windows of photographs.
+LEAST_MEAN_COSINE = 0.99
 
 
 def prepare(reference: TorchEncoder, weight_range: int) -> tuple[bytes, str, float]:

@@ -4,9 +4,9 @@ from collections import Counter
 
 import numpy as np
 
-from adam_label.arrays import Floats, Ints, sums_by, unit
+from adam_label.arrays import Ints, unit
 from adam_label.method import context, evidence
-from adam_label.method.ballots import NO_NAME, Ballots, tally
+from adam_label.method.ballots import Ballots, tally
 from adam_label.method.match import Reader
 from adam_label.method.prior import apply_priors
 from adam_label.method.vote import pulled_together, with_neighbours
@@ -25,7 +25,6 @@ MOST_PROPOSALS = 64
 class LexiconNamer:
     def __init__(self, bench: Workbench, task: Task) -> None:
         self._recipe = bench.recipe
-        self._image_of = task.dataset.image_of
         known = _known_beside_unnamed(task) if bench.recipe.context_bonus else []
         classes = [label for label, _ in Counter(label for _, label in known).most_common(MOST_QUESTIONS)]
         self._answers = ask(bench, map(context.label_question, classes)) if classes else {}
@@ -42,26 +41,28 @@ class LexiconNamer:
             label: lexicon.find_all(self._answers[context.label_question(label)]) for label in classes
         }
         pairs = [(image, name) for image, label in known for name in seen_with.get(label, ())]
-        self._expected = np.array(pairs, dtype=np.int64).reshape(-1, 2)
+        expected = np.array(pairs, dtype=np.int64).reshape(-1, 2)
+        # For a class that has labels, those say more than a language model can.
+        labelled = lexicon.family[lexicon.find_all(filter(None, set(task.dataset.labels)))]
+        self._expected = expected[~np.isin(lexicon.family[expected[:, 1]], labelled)]
 
     def propose_and_vote(self, pool: Pool) -> Verdict:
         recipe, lexicon, count = self._recipe, self._reader.lexicon, len(pool.unnamed)
         family = lexicon.family
-        # A label that may not be given has no vote.
-        labels = np.array([lexicon.index(entry.name) for entry in pool.others], dtype=np.int64)
-        trust = np.array([entry.trust for entry in pool.others])[labels != NO_NAME]
-        embeddings = pool.embeddings[np.hstack([np.ones(count, bool), labels != NO_NAME])]
-        labels = labels[labels != NO_NAME]
+        pool = pool.keeping(lambda entry: lexicon.find(entry.name) is not None)
+        embeddings = pool.embeddings
+        labels = np.array([lexicon.find(entry.name) for entry in pool.others], dtype=np.int64)
 
         # What all the dataset's boxes share, such as its light or its camera, is no likeness.
         centred = unit(embeddings - embeddings.mean(axis=0))
         neighbours = nearest(centred, len(centred), max(recipe.voters, recipe.refinement_voters))
+        neighbours = neighbours.discounted(pool.image_of)
         voters = neighbours.first(recipe.voters)
-        beliefs = self._reader.beliefs(pulled_together(embeddings, voters), self._blank)
-        examples = evidence.Examples(beliefs[count:], labels, trust)
-        proposals, trust = self._propose(beliefs[:count], examples, self._image_of[pool.unnamed])
+        beliefs = self._reader.beliefs(pulled_together(embeddings, voters, count), self._blank)
+        examples = evidence.Examples(beliefs[count:], labels, np.array([e.trust for e in pool.others]))
+        proposals, labelled = self._propose(beliefs[:count], examples, pool.image_of)
 
-        detail = with_neighbours(proposals, Ballots(labels[:, None], trust[:, None]), voters)
+        detail = with_neighbours(proposals, labelled, voters)
         votes = tally(detail.renamed(family), keep=detail.names.shape[1])
         families = np.hstack([votes.names[:, 0], family[labels]])
         return Verdict(
@@ -79,21 +80,20 @@ class LexiconNamer:
 
     def _propose(
         self, beliefs: Ballots, examples: evidence.Examples, image_of: Ints
-    ) -> tuple[Ballots, Floats]:
-        """The unnamed boxes' ballots, and the weight of each example's."""
+    ) -> tuple[Ballots, Ballots]:
+        """The unnamed boxes' ballots, and the labelled boxes'."""
         family = self._reader.lexicon.family
-        beliefs = context.favour_expected(
-            beliefs, family, image_of, self._expected, self._recipe.context_bonus
-        )
-        trust = examples.trust
-        if len(trust):
-            goes_on = evidence.continuation(beliefs, examples, family)
-            beliefs = evidence.translate(beliefs, examples, goes_on)
-            beliefs = beliefs.scaled(goes_on[beliefs.names] ** evidence.BARRING).normalised()
-            trust = trust * goes_on[examples.labels] ** evidence.BARRING
+        labelled = Ballots(examples.labels[:, None], examples.trust[:, None])
+        if len(examples.labels):
+            goes_on = evidence.continuation(beliefs, examples, family)[family]
+            beliefs = evidence.translate(beliefs, examples, family)
+            beliefs = beliefs.scaled(goes_on[beliefs.names]).normalised()
+            labelled = labelled.scaled(goes_on[labelled.names])
+        own_images, bonus = image_of[: len(beliefs.names)], self._recipe.context_bonus
+        beliefs = context.favour_expected(beliefs, family, own_images, self._expected, bonus)
         if self._recipe.priors:
-            beliefs = apply_priors(beliefs, family, image_of, sums_by(examples.labels, trust, len(family)))
-        return beliefs, trust
+            beliefs = apply_priors(beliefs, labelled, family, image_of)
+        return beliefs, labelled
 
 
 def _known_beside_unnamed(task: Task) -> list[tuple[int, str]]:

@@ -1,8 +1,11 @@
 """What the propose and vote stages take and give, whichever recipe fills them in."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Protocol
+
+import numpy as np
 
 from adam_label.arrays import Bools, Floats, Ints
 from adam_label.dataset import Dataset
@@ -36,7 +39,13 @@ class Pool:
 
     unnamed: Ints  # Their rows in the dataset
     embeddings: Floats  # [all, dimensions]
+    image_of: Ints  # [all] index into the dataset's images; distinct negatives for the remembered
     others: Sequence[Entry]  # All but the unnamed
+
+    def keeping(self, has_vote: Callable[[Entry], bool]) -> "Pool":
+        kept = np.array([True] * len(self.unnamed) + [has_vote(entry) for entry in self.others])
+        others = list(compress(self.others, kept[len(self.unnamed) :]))
+        return Pool(self.unnamed, self.embeddings[kept], self.image_of[kept], others)
 
 
 @dataclass(frozen=True)

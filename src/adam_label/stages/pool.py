@@ -25,7 +25,8 @@ def gather_pool(task: Task, looks_summed: Mapping[int, Floats], unnamed: Ints, e
     ]
     others = [*labelled, *task.remembered]
     embeddings = [*(looks_summed[row] for row in unnamed.tolist()), *(entry.embedding for entry in others)]
-    return Pool(unnamed, unit(np.array(embeddings)), others)
+    image_of = np.hstack([task.dataset.image_of[[*unnamed, *examples]], -1 - np.arange(len(task.remembered))])
+    return Pool(unnamed, unit(np.array(embeddings)), image_of, others)
 
 
 def remember(

@@ -26,9 +26,8 @@ class PromptNamer:
     def propose_and_vote(self, pool: Pool) -> Verdict:
         bench, recipe, count = self._bench, self._bench.recipe, len(pool.unnamed)
         # Only boxes that the language model was asked about have a list to vote with.
-        listed = np.array([bool(entry.candidates) for entry in pool.others], dtype=bool)
-        others = [entry for entry in pool.others if entry.candidates]
-        embeddings = pool.embeddings[np.hstack([np.ones(count, bool), listed])]
+        pool = pool.keeping(lambda entry: bool(entry.candidates))
+        others, embeddings = pool.others, pool.embeddings
 
         # Once the repository holds a full vote, it names later boxes without the language model.
         questions = [] if len(others) >= recipe.voters else self._questions(pool.unnamed, embeddings[:count])

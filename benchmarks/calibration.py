@@ -1,0 +1,68 @@
+"""Fit the constants of `method/calibrate.py`, and check them on a set left out: calibration.py SUITE WORK"""
+
+import json
+import runpy
+import sys
+from pathlib import Path
+from unittest import mock
+
+import numpy as np
+from harness import SETS, Task
+
+import adam_label as adam
+from adam_label.arrays import Floats
+from adam_label.method import calibrate
+
+BINS = 10
+NEWTON_STEPS = 25
+
+
+def observe(suite: Path, work: Path, dataset: str) -> tuple[Floats, Floats]:
+    """Each box's features, and whether its name is right, with and without the list of names."""
+    key = runpy.run_path(str(suite / "judge/judge.py"))["key"]
+    truth, accepted = (
+        json.loads((suite / "data" / dataset / name).read_bytes()) for name in ("truth.json", "accepted.json")
+    )
+    right = {
+        category["id"]: set(map(key, [name, *accepted[name]["same"], *accepted[name]["narrower"]]))
+        for category in truth["categories"]
+        for name in [category["name"]]
+    }
+    task = Task.pose(suite, dataset, "blind", work)
+    features, outcomes = [], []
+    for names in (None, task.names):
+        with mock.patch.object(calibrate, "features", wraps=calibrate.features) as spy:
+            result = adam.Labeler(work / f"{dataset}.json.adam").label(adam.read(task.annotations), names)
+        features.append(calibrate.features(*spy.call_args.args))
+        outcomes += [
+            key(guess.name) in right[truth["annotations"][row]["category_id"]]
+            for row, guess in result.guesses.items()
+        ]
+    return np.vstack(features), np.array(outcomes, dtype=float)
+
+
+def fit(observations: list[tuple[Floats, Floats]]) -> Floats:
+    """Logistic regression in which each set weighs the same."""
+    features, outcomes = np.vstack([x for x, _ in observations]), np.hstack([y for _, y in observations])
+    weights = np.hstack([np.full(len(y), 1 / len(y)) for _, y in observations])
+    coefficients = np.zeros(features.shape[1])
+    for _ in range(NEWTON_STEPS):
+        chance = 1 / (1 + np.exp(-features @ coefficients))
+        curvature = features.T @ (features * (weights * chance * (1 - chance))[:, None])
+        coefficients += np.linalg.solve(curvature, features.T @ (weights * (outcomes - chance)))
+    return coefficients
+
+
+def calibration_error(coefficients: Floats, features: Floats, outcomes: Floats) -> float:
+    chance = 1 / (1 + np.exp(-features @ coefficients))
+    return float(np.abs(np.bincount((chance * BINS).astype(int), chance - outcomes)).sum() / len(outcomes))
+
+
+if __name__ == "__main__":
+    seen = {dataset: observe(Path(sys.argv[1]), Path(sys.argv[2]), dataset) for dataset in SETS}
+    for dataset, held_out in seen.items():
+        fitted = fit([other for name, other in seen.items() if name != dataset])
+        print(
+            f"{dataset}, left out: calibration error {calibration_error(fitted, *held_out):.3f} with {fitted.round(2)}"
+        )
+    print("COEFFICIENTS =", fit(list(seen.values())).round(2).tolist())

@@ -1,0 +1,63 @@
+"""What the benchmarks share: the judge's tasks and scores, and timing a whole process.
+
+SUITE is a folder with `judge/` (judge.py, baseline.py) and `data/` (a folder for each labelled set).
+"""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+SETS = ("coco", "voc", "aquarium")
+
+
+def python(*arguments: object) -> str:
+    command = [sys.executable, "-B", *map(str, arguments)]
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+@dataclass(frozen=True)
+class Task:
+    suite: Path
+    dataset: str
+    name: str
+    folder: Path
+
+    @classmethod
+    def pose(cls, suite: Path, dataset: str, name: str, work: Path) -> "Task":
+        task = cls(suite, dataset, name, work / f"{dataset}-{name}")
+        task._judge("task", task.folder)
+        return task
+
+    @property
+    def annotations(self) -> Path:
+        return self.folder / "input/annotations.json"
+
+    @property
+    def names(self) -> Path:
+        return self.folder / "names.txt"
+
+    def score(self, result: Path) -> dict[str, Any]:
+        return dict(json.loads(self._judge("score", result)))
+
+    def _judge(self, verb: str, path: Path) -> str:
+        return python(
+            self.suite / "judge/judge.py", verb, self.suite / "data" / self.dataset, self.name, path
+        )
+
+
+def adam_label(*arguments: object) -> tuple[float, float]:
+    """Run the command. Returns its seconds, and its peak memory in GB."""
+    start = time.perf_counter()
+    command = [sys.executable, "-m", "adam_label", "label", *map(str, arguments)]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        assert process.stderr is not None
+        messages = process.stderr.read()
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(messages)
+    return time.perf_counter() - start, usage.ru_maxrss / (1e9 if sys.platform == "darwin" else 1e6)
