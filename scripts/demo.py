@@ -29,7 +29,10 @@ def draw_photo(path: Path, boxes: list[dict[str, Any]], names: dict[int, str]) -
     for box, (left, top, _, bottom), colour in zip(boxes, corners, COLOURS, strict=False):
         text = f" {names[box['category_id']]} {box['score']:.2f} "
         width = draw.textlength(text, font)
-        left, top = min(left, picture.width - width), top - 20 if top >= 20 else bottom - 20
+        left, top = (
+            min(left, picture.width - width),
+            top - 20 if top >= 20 else (top if left else bottom - 20),
+        )
         draw.rectangle((left, top, left + width, top + 20), fill=colour)
         draw.text((left, top), text, "black", font)
     return picture

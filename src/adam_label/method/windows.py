@@ -10,6 +10,9 @@ import numpy as np
 from adam_label.arrays import Floats, Ints
 
 FEWEST_PATCHES_ACROSS = 3
+# A patch that another box covers too weighs a ninth, which tells a bicycle from its rider. A box that lies
+# wholly inside another is not affected, since all its patches lose alike.
+CONTESTED = 8.0
 
 
 @dataclass(frozen=True)
@@ -40,20 +43,23 @@ class Look:
 class Window:
     corners: tuple[float, float, float, float]
     grid: tuple[int, int]  # Patches across and down
-    members: Ints  # Which boxes it serves
-    boxes: Floats  # [members, 4]
+    members: Ints  # Which of the image's boxes it serves
+    boxes: Floats  # [members + others, 4] those, then every other box that reaches into it
 
-    def cover(self) -> Floats:
-        """[members, patches] the share of each patch that each box covers."""
+    def pooling(self) -> Floats:
+        """[members, patches] each patch's weight in each box: the share covered, less if others claim it."""
         across, down = (self._cover_along(axis) for axis in (0, 1))
-        return (down[:, :, None] * across[:, None, :]).reshape(len(self.boxes), -1)
+        count = len(self.members)
+        own = (down[:count, :, None] * across[:count, None, :]).reshape(count, -1)
+        by_others = ((down.T @ across).ravel() - own).clip(min=0)
+        return np.asarray(own / (1 + CONTESTED * by_others))
 
     def _cover_along(self, axis: int) -> Floats:
-        edges, step = np.linspace(
-            self.corners[axis], self.corners[axis + 2], self.grid[axis] + 1, retstep=True
+        start, stop = self.corners[axis], self.corners[axis + 2]
+        edges, step = np.linspace(start, stop, self.grid[axis] + 1, retstep=True)
+        return np.asarray(
+            np.diff(edges.clip(self.boxes[:, [axis]], self.boxes[:, [axis + 2]]), axis=1) / step
         )
-        inside = edges.clip(self.boxes[:, [axis]], self.boxes[:, [axis + 2]])
-        return np.asarray(np.diff(inside, axis=1) / step)
 
 
 def clip_to_image(boxes: Floats, size: tuple[int, int]) -> Floats:
@@ -70,20 +76,22 @@ def own_windows(boxes: Floats, size: tuple[int, int], look: Look) -> Floats:
     return np.hstack([corner, np.minimum(corner + extent, size)])
 
 
-def plan_windows(boxes: Floats, size: tuple[int, int], look: Look, optics: Optics) -> list[Window]:
-    """Windows that serve each box of one image exactly once, in as few patches as the look allows."""
+def plan_windows(
+    boxes: Floats, wanted: Ints, size: tuple[int, int], look: Look, optics: Optics
+) -> list[Window]:
+    """Windows that serve each `wanted` one of an image's boxes once, in as few patches as the look allows."""
     own = own_windows(boxes, size, look)
     least = min(look.grid, optics.grid) if optics.flexible else optics.grid
     if not (look.shared_grid and optics.pools):
-        return [_window(corners, np.inf, least, optics, [row], boxes) for row, corners in enumerate(own)]
+        return [_window(own[row], np.inf, least, optics, np.array([row]), boxes) for row in wanted]
     patch_wanted = np.sqrt((own[:, 2:] - own[:, :2]).prod(axis=1)) / look.shared_grid
-    # The smallest box sets a window's detail, so any box that joins later is seen at least as well as it asks.
-    waiting = np.argsort(patch_wanted, kind="stable")
+    # The smallest box sets a window's detail, so each box that joins is seen at least as well as it asks.
+    waiting = wanted[np.argsort(patch_wanted[wanted], kind="stable")]
     windows = []
     while len(waiting):
         patch = float(patch_wanted[waiting[0]])
         corners, taken = _grow(own[waiting], patch, least, optics.grid)
-        windows.append(_window(corners, patch, least, optics, sorted(waiting[taken]), boxes))
+        windows.append(_window(corners, patch, least, optics, np.sort(waiting[taken]), boxes))
         waiting = np.delete(waiting, taken)
     return windows
 
@@ -104,13 +112,13 @@ def _grow(own: Floats, patch: float, least: float, most: int) -> tuple[Floats, l
         taken.append(cheapest)
 
 
-def _window(
-    corners: Floats, patch: float, least: float, optics: Optics, rows: list[int], boxes: Floats
-) -> Window:
+def _window(corners: Floats, patch: float, least: float, optics: Optics, rows: Ints, boxes: Floats) -> Window:
     left, top, right, bottom = corners.tolist()
     across = down = optics.grid
     if optics.flexible:
         extent = corners[2:] - corners[:2]
         patch = min(patch, float(np.sqrt(extent.prod())) / least)
         across, down = np.rint(extent / patch).clip(FEWEST_PATCHES_ACROSS, optics.grid).astype(int).tolist()
-    return Window((left, top, right, bottom), (across, down), np.array(rows), boxes[rows])
+    others = ((boxes[:, :2] < corners[2:]) & (boxes[:, 2:] > corners[:2])).all(axis=1) & optics.pools
+    others[rows] = False
+    return Window((left, top, right, bottom), (across, down), rows, np.vstack([boxes[rows], boxes[others]]))

@@ -13,7 +13,7 @@ class View:
     """A window's pixels, already at the size that the encoder takes."""
 
     pixels: Pixels  # [height, width, 3]
-    cover: Floats  # [boxes, patches] the share of each patch, row by row, that each box covers
+    pooling: Floats  # [boxes, patches] how much each patch, row by row, weighs in each box. Not normalised.
 
 
 class Encoder(Protocol):

@@ -51,7 +51,7 @@ def pool_in_float32(reference: TorchEncoder, view: View) -> Floats:
     """What the graph should give for a full-sized window, from transformers' own modules."""
     vision = reference.network.vision_model
     tokens = vision(reference.tensor(view.pixels)).last_hidden_state[0]
-    pooled = torch.from_numpy(shares(view.cover)).float() @ tokens
+    pooled = torch.from_numpy(shares(view.pooling)).float() @ tokens
     return np.asarray(vision.head(pooled[:, None]))
 
 

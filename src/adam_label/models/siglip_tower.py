@@ -37,10 +37,10 @@ class TowerSession:
         missing = self._anchors[~np.isin(self._anchors, positions)]
         copied = missing // grid * rows // grid * columns + missing % grid * columns // grid
         # Anchors describe the whole window, not the spot, so they stay out of a box's embedding.
-        cover = view.cover * np.where(np.isin(positions, self._anchors), ANCHOR_WEIGHT, 1)
+        pooling = view.pooling * np.where(np.isin(positions, self._anchors), ANCHOR_WEIGHT, 1)
         inputs = {
             "patches": np.vstack([patches, patches[copied]])[None],
             "positions": np.hstack([positions, missing]).astype(np.int64),
-            "pooling": np.pad(shares(cover), [(0, 0), (0, len(missing))]).astype(np.float32),
+            "pooling": np.pad(shares(pooling), [(0, 0), (0, len(missing))]).astype(np.float32),
         }
         return np.asarray(self._session.run(None, inputs)[0][0])

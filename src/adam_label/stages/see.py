@@ -61,11 +61,18 @@ def take_look(
     for image, picture in found.pictures.items():
         if not wanted[picture.rows].any():
             continue
-        planned = picture.rows if with_all else picture.rows[wanted[picture.rows]]
-        for window in plan_windows(found.corners[planned], picture.size, look, optics):
-            if not wanted[members := planned[window.members]].any():
+        planned = np.flatnonzero(wanted[picture.rows] | with_all)
+        for window in plan_windows(found.corners[picture.rows], planned, picture.size, look, optics):
+            if not wanted[members := picture.rows[window.members]].any():
                 continue
-            key = key_of(identity, picture.fingerprint, window.corners, window.grid, window.boxes.tolist())
+            key = key_of(
+                identity,
+                picture.fingerprint,
+                window.corners,
+                window.grid,
+                len(members),
+                window.boxes.tolist(),
+            )
             if (stored := bench.repository.vectors(key)) is None:
                 unseen.setdefault(image, []).append((key, members, window))
             else:
@@ -91,8 +98,10 @@ def blank_embedding(bench: Workbench) -> Floats:
     if (blank := bench.repository.vectors(key)) is None:
         optics = bench.encoder.optics
         grid = min(BLANK_GRID, optics.grid) if optics.flexible else optics.grid
-        (window,) = plan_windows(np.array([[1.0, 1, 5, 5]]), (6, 6), Look(margin=1.5, grid=grid), optics)
-        views = (View(probe(seed, grid * optics.patch), window.cover()) for seed in range(BLANK_PICTURES))
+        (window,) = plan_windows(
+            np.array([[1.0, 1, 5, 5]]), np.array([0]), (6, 6), Look(margin=1.5, grid=grid), optics
+        )
+        views = (View(probe(seed, grid * optics.patch), window.pooling()) for seed in range(BLANK_PICTURES))
         blank = as_stored(unit(np.vstack(list(bench.encoder.embed_views(views)))).mean(axis=0))
         bench.repository.add_vectors({key: blank})
     return blank
@@ -107,5 +116,5 @@ def _cut(patch: int, request: Request) -> list[View] | UnreadableImageError:
     for window in request.windows:
         size = (window.grid[0] * patch, window.grid[1] * patch)
         pixels = picture.resize(size, Image.Resampling.BILINEAR, window.corners, REDUCING_GAP)
-        views.append(View(np.asarray(pixels), window.cover()))
+        views.append(View(np.asarray(pixels), window.pooling()))
     return views
