@@ -62,7 +62,5 @@ if __name__ == "__main__":
     seen = {dataset: observe(Path(sys.argv[1]), Path(sys.argv[2]), dataset) for dataset in SETS}
     for dataset, held_out in seen.items():
         fitted = fit([other for name, other in seen.items() if name != dataset])
-        print(
-            f"{dataset}, left out: calibration error {calibration_error(fitted, *held_out):.3f} with {fitted.round(2)}"
-        )
+        print(f"{dataset}, left out: calibration error {calibration_error(fitted, *held_out):.3f}")
     print("COEFFICIENTS =", fit(list(seen.values())).round(2).tolist())

@@ -34,10 +34,8 @@ def main(suite: Path, datasets: list[str]) -> None:
             first, memory = adam_label(task.annotations, "--out", out)
             again, _ = adam_label(task.annotations, "--out", out)
             rate = task.score(out)["boxes"] / first
-        print(
-            f"| {dataset} | {rate:.1f} | {baseline:.2f} | {rate / baseline:.1f} | {memory:.2f} | {again / first:.3f} |",
-            flush=True,
-        )
+        figures = (rate, baseline, rate / baseline, memory, again / first)
+        print(f"| {dataset} | {' | '.join(f'{figure:.3g}' for figure in figures)} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -57,7 +57,7 @@ class Dataset:
     labels: Sequence[str | None]  # None where the box is unnamed, or holds an earlier guess of ADAM's
     confidence: Floats  # [boxes] a detector's confidence in the label; NaN for a person's
     document: Document
-    classes: Mapping[str, ClassId] = field(default_factory=dict)  # Every class declared, but placeholders
+    classes: Mapping[str, ClassId] = field(default_factory=dict)  # Every class declared, but `PLACEHOLDERS`
     taken_ids: frozenset[ClassId] = frozenset()  # Every class id declared, placeholders' too
     spare_classes: Sequence[str] = ()  # Classes that the user declared for boxes, and has not given to any
     image_folders: Sequence[Path] = ()  # Where the images were looked for

@@ -49,7 +49,7 @@ def cached_file(key: str, suffix: str) -> Iterator[Path]:
         lock.acquire()
     except OSError as error:
         raise AdamError(
-            f"{folder}: can't hold prepared models ({error.strerror}). Set {CACHE_VARIABLE} to another folder."
+            f"{folder}: can't hold the cache ({error.strerror}). Set {CACHE_VARIABLE} to another folder."
         ) from error
     try:
         yield path

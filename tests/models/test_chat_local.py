@@ -1,9 +1,6 @@
 import subprocess
 import sys
 
-import pytest
-
-from adam_label.errors import UsageError
 from adam_label.models.chat_local import LocalChat
 
 QUESTION = "A photo shows a {}. What else is probably in the scene?"
@@ -33,8 +30,3 @@ def test_the_default_model_lists_what_goes_with_an_object():
     assert "fork" not in with_fork
     assert {"car", "pedestrian"} & set(with_light)
     assert len(set(with_fork)) == len(set(with_light)) == 4
-
-
-def test_an_unknown_device_is_a_usage_error():
-    with pytest.raises(UsageError, match="abacus"):
-        LocalChat(device="abacus").list_names([QUESTION.format("fork")], 1)

@@ -15,6 +15,6 @@ Unnamed = Annotated[
     list[str] | None,
     typer.Option(
         metavar="NAME",
-        help="A class that means 'no name yet'. Repeatable. Replaces unknown, object, unlabeled and unlabelled.",
+        help="A class that means 'no name yet'. Repeatable.  [default: unknown, object, unlabel(l)ed]",
     ),
 ]

@@ -23,12 +23,14 @@ def summary(result: Result, out: Path, seconds: float) -> Iterator[str]:
         yield "Next:"
         yield f"  List the names:        adam inspect {_quoted(out)}"
         yield "  Keep to your own list: add --names FILE, with one name on each line"
-        yield f"  Name more images:      adam label MORE --out OTHER.json --repository {_quoted(result.repository)}"
+        more = f"adam label MORE.json --out OTHER.json --repository {_quoted(result.repository)}"
+        yield f"  Name more images:      {more}"
 
 
 def _names(result: Result, seconds: float) -> Iterator[str]:
     counts = result.counts
-    yield f"Named {counted(len(result.guesses), 'box')} with {counted(len(counts), 'name')} in {seconds:.1f} s."
+    boxes, names = counted(len(result.guesses), "box"), counted(len(counts), "name")
+    yield f"Named {boxes} with {names} in {seconds:.1f} s."
     yield from count_lines(dict(islice(counts.items(), NAMES_SHOWN)))
     if rest := list(counts.values())[NAMES_SHOWN:]:
         yield f"  and {counted(sum(rest), 'box')} under {counted(len(rest), 'other name')}"
@@ -46,7 +48,7 @@ def _skipped(result: Result) -> Iterator[str]:
     if result.without_area:
         yield f"Skipped {counted(len(result.without_area), 'box')} with no area inside the image."
     if result.unreadable:
-        yield f"Skipped {counted(len(result.unreadable), 'image')} that could not be read; boxes there stay as they were:"
+        yield f"Skipped {counted(len(result.unreadable), 'image')} that could not be read:"
         yield from (f"  {reason}" for reason in result.unreadable[:IMAGES_SHOWN])
         if len(result.unreadable) > IMAGES_SHOWN:
             yield f"  and {len(result.unreadable) - IMAGES_SHOWN:,} more"

@@ -68,14 +68,14 @@ def to_dataset(
     boxes = _boxes(annotations)
     image_of = annotations.link("image_id", images)
     category_of = annotations.link("category_id", categories, optional={None: NO_CATEGORY, "": NO_CATEGORY})
-    names = {
-        row: name
-        for row in range(len(categories.records))
-        if not is_placeholder(name := _class_name(categories, row), placeholders)
-    }
+    declared = {row: _class_name(categories, row) for row in range(len(categories.records))}
+    names = {row: name for row, name in declared.items() if not is_placeholder(name, placeholders)}
     labels, confidence = _labels(annotations, [names.get(row) for row in category_of])
     uses = Counter(category_of)
-    classes = _classes(categories, names, uses)
+    # With `--unnamed bird`, a box may still be named a bird, and must not get a second class of that name.
+    classes = _classes(
+        categories, {row: name for row, name in declared.items() if not is_placeholder(name)} | names, uses
+    )
     ids = categories.column("id")
     file_names = [_file_name(images, row) for row in range(len(images.records))]
     sources, folders = locator(file_names)

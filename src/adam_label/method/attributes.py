@@ -10,13 +10,14 @@ DESCRIPTORS = {
     "shape": "round square rectangular cylindrical flat long pointed irregular",
     "pattern": "plain striped spotted checkered printed",
     "colour": "black white gray red orange yellow green blue purple pink brown beige silver golden",
-    "material": "metal wooden plastic glass fabric leather paper ceramic stone rubber furry feathered leafy edible",
+    "material": "metal wooden plastic glass fabric leather paper ceramic stone rubber "
+    "furry feathered leafy edible",
 }
 CAPTIONS = [f"a photo of a {word} object." for words in DESCRIPTORS.values() for word in words.split()]
 
 
 def describe(embeddings: Floats, captions: Floats) -> list[dict[str, str]]:
-    """For each box, the descriptor of each category whose caption is nearest. `captions` embeds `CAPTIONS`."""
+    """For each box, each category's nearest descriptor. `captions` embeds `CAPTIONS`."""
     similarity = embeddings @ captions.T
     described: list[dict[str, str]] = [{} for _ in embeddings]
     start = 0

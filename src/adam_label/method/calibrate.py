@@ -10,7 +10,7 @@ COEFFICIENTS = np.array([0.38, 0.55, 0.19])
 
 
 def features(voted: Floats, alone: Floats) -> Floats:
-    """[boxes, 3] from a name's share of the final vote, and the belief in it from the box's own look alone."""
+    """[boxes, 3] from a name's share of the final vote, and the box's own belief in it."""
     clipped = np.column_stack([voted, alone]).clip(FLOOR, 1 - FLOOR)
     return np.column_stack([np.ones(len(voted)), np.log(clipped / (1 - clipped))])
 

@@ -26,7 +26,8 @@ def box_question(
     nearest = np.argsort(np.linalg.norm(centres - centre, axis=1), kind="stable")[:KNOWN_PER_PROMPT]
     scene = ", ".join(dict.fromkeys(f"a {_quoted(known[i])} at the {_place(centres[i])}" for i in nearest))
     opening = f"A photo shows {scene}. It also shows" if scene else "A photo shows"
-    return f"{opening} a {', '.join(attributes.values())} object at the {_place(centre)}. What could that object be?"
+    described = f"a {', '.join(attributes.values())} object at the {_place(centre)}"
+    return f"{opening} {described}. What could that object be?"
 
 
 def label_question(label: str) -> str:

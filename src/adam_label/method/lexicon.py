@@ -16,7 +16,8 @@ EVERYDAY, RARE = 1, 3
 CAPTION = "a photo of a {}."
 INDENT = 2
 LINE = re.compile(
-    r"(?P<name>[^(=~]+?)(?: \((?P<sense>[^)]+)\))? (?P<tier>[123])(?: = (?P<synonyms>[^~]+))?(?: ~ (?P<looks>.+))?"
+    r"(?P<name>[^(=~]+?)(?: \((?P<sense>[^)]+)\))? (?P<tier>[123])"
+    r"(?: = (?P<synonyms>[^~]+))?(?: ~ (?P<looks>.+))?"
 )
 PLURAL_ENDINGS = (("s", ""), ("es", ""), ("ies", "y"), ("ves", "f"), ("ves", "fe"))
 

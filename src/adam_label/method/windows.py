@@ -119,6 +119,6 @@ def _window(corners: Floats, patch: float, least: float, optics: Optics, rows: I
         extent = corners[2:] - corners[:2]
         patch = min(patch, float(np.sqrt(extent.prod())) / least)
         across, down = np.rint(extent / patch).clip(FEWEST_PATCHES_ACROSS, optics.grid).astype(int).tolist()
-    others = ((boxes[:, :2] < corners[2:]) & (boxes[:, 2:] > corners[:2])).all(axis=1) & optics.pools
-    others[rows] = False
+    inside = ((boxes[:, :2] < corners[2:]) & (boxes[:, 2:] > corners[:2])).all(axis=1)
+    others = np.setdiff1d(np.flatnonzero(inside & optics.pools), rows)
     return Window((left, top, right, bottom), (across, down), rows, np.vstack([boxes[rows], boxes[others]]))

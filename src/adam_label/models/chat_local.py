@@ -22,9 +22,8 @@ BATCH_SIZE = 16
 class LocalChat:
     """Any chat model, by name or folder. Its weights are loaded by the first question."""
 
-    def __init__(self, name: str = DEFAULT_LLM, device: str = "cpu") -> None:
+    def __init__(self, name: str = DEFAULT_LLM) -> None:
         self._checkpoint = Checkpoint(name)
-        self._device = device
         self._writer: ListWriter | None = None
 
     @property
@@ -48,5 +47,5 @@ class LocalChat:
         if self._writer is None:
             from adam_label.models.list_writer import ListWriter
 
-            self._writer = ListWriter(self._checkpoint, self._device, INSTRUCTION, ANSWER_OPENING)
+            self._writer = ListWriter(self._checkpoint, INSTRUCTION, ANSWER_OPENING)
         return self._writer

@@ -2,7 +2,8 @@
 
 import json
 import os
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -51,8 +52,9 @@ class Checkpoint:
         except Exception as error:
             pin = f" --revision {options['revision']}" if options["revision"] else ""
             raise AdamError(
-                f"{self.name}: this model could not be downloaded ({type(error).__name__}). Check the name and "
-                f"the network, or run `hf download {self.name}{pin}` elsewhere and copy ~/.cache/huggingface here."
+                f"{self.name}: this model could not be downloaded ({type(error).__name__}). Check the name "
+                f"and the network, or run `hf download {self.name}{pin}` on another machine and copy its "
+                "~/.cache/huggingface here."
             ) from error
 
     def read_json(self, file_name: str) -> dict[str, Any]:
@@ -63,12 +65,26 @@ class Checkpoint:
 
     def load(self, loader: Any, **options: Any) -> Any:
         """What a transformers class's `from_pretrained` makes of this model."""
-        from transformers.utils import logging
-
-        logging.set_verbosity_error()
-        logging.disable_progress_bar()
+        folder = self.folder()
         try:
-            return loader.from_pretrained(self.folder(), **options)
+            with _quietly():
+                return loader.from_pretrained(folder, **options)
         except (OSError, ValueError) as error:
             reason = str(error).splitlines()[0]
             raise AdamError(f"{self.name}: not a model that ADAM can load: {reason}") from error
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """Without transformers' reports and bars, which are global, so downloads get theirs back."""
+    from transformers.utils import logging
+
+    verbosity, had_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    try:
+        yield
+    finally:
+        logging.set_verbosity(verbosity)
+        if had_bars:
+            logging.enable_progress_bar()

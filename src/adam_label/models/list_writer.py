@@ -10,9 +10,10 @@ import torch
 from jinja2 import TemplateError
 from transformers import AutoModelForCausalLM, AutoTokenizer, LogitsProcessor, StoppingCriteria
 
-from adam_label.errors import AdamError, UsageError
+from adam_label.errors import AdamError
 from adam_label.models.hub import Checkpoint
 from adam_label.models.language import clean_names
+from adam_label.models.processor import has_native_bfloat16
 
 # A comma, an article and a noun of two pieces, and one to spare.
 TOKENS_PER_NAME = 5
@@ -24,14 +25,14 @@ LIST_END = re.compile(r"[.\n]")
 class ListWriter:
     """A loaded model that goes on with an answer begun for it."""
 
-    def __init__(self, checkpoint: Checkpoint, device: str, instruction: str, opening: str) -> None:
+    def __init__(self, checkpoint: Checkpoint, instruction: str, opening: str) -> None:
         self._instruction = instruction
         self._opening = opening
         self._tokenizer = checkpoint.load(AutoTokenizer, padding_side="left")
         if not self._tokenizer.chat_template:
             raise AdamError(f"{checkpoint.name}: not a chat model. Choose its instruction-tuned variant.")
         self._tokenizer.pad_token = self._tokenizer.pad_token or self._tokenizer.eos_token
-        self._model = _load_model(checkpoint, _usable_device(device))
+        self._model = _load_model(checkpoint)
 
     def write(self, questions: Sequence[str], count: int) -> list[list[str]]:
         """Up to `count` names for each question, decoded as one batch."""
@@ -40,8 +41,8 @@ class ListWriter:
         start = inputs.input_ids.shape[1]
         # `generate` keeps only the last position's logits, so reading the prompts takes little memory.
         tokens = self._model.generate(
-            input_ids=inputs.input_ids.to(self._model.device),
-            attention_mask=inputs.attention_mask.to(self._model.device),
+            input_ids=inputs.input_ids,
+            attention_mask=inputs.attention_mask,
             max_new_tokens=TOKENS_PER_NAME * (count + 1),
             do_sample=False,
             num_beams=1,
@@ -99,7 +100,7 @@ class _ListIsDone(StoppingCriteria):
     def __call__(self, input_ids: torch.LongTensor, scores: Any, **_: Any) -> Any:
         rows = input_ids[:, self._start :].tolist()
         done = [_read_list(self._tokenizer, row, self._count)[1] for row in rows]
-        return torch.tensor(done, device=input_ids.device)
+        return torch.tensor(done)
 
 
 def _read_list(tokenizer: Any, tokens: list[int], count: int) -> tuple[list[str], bool]:
@@ -111,17 +112,9 @@ def _read_list(tokenizer: Any, tokens: list[int], count: int) -> tuple[list[str]
     return names, ended or len(names) == count
 
 
-def _usable_device(name: str) -> torch.device:
-    try:
-        return torch.empty(0, device=name).device
-    except (AssertionError, ImportError, RuntimeError) as error:  # Which one depends on the device.
-        raise UsageError(f"{name}: torch can't use this device here. Try cpu.") from error
-
-
-def _load_model(checkpoint: Checkpoint, device: torch.device) -> Any:
-    # Emulated bfloat16 is several times slower than float32, so a CPU must have it natively.
-    if device.type != "cpu" or torch.cpu._is_avx512_bf16_supported():
-        return checkpoint.load(AutoModelForCausalLM, dtype=torch.bfloat16).to(device)
+def _load_model(checkpoint: Checkpoint) -> Any:
+    if has_native_bfloat16():
+        return checkpoint.load(AutoModelForCausalLM, dtype=torch.bfloat16)
     model = checkpoint.load(AutoModelForCausalLM, dtype="auto")
     # Copies let go of the mapped file, which would otherwise stay resident while the weights double.
     for weight in model.parameters():

@@ -121,11 +121,12 @@ class Repository:
             self._db.executemany("INSERT OR REPLACE INTO answers VALUES (?, ?, ?)", rows)
 
     def entries(self, settings: bytes, except_images: Collection[str], per_name: int) -> list[Entry]:
-        """Up to `per_name` entries of each name, the most trusted first, that were made with these settings."""
+        """Of the entries made with these settings, the `per_name` most trusted of each name."""
         rows = self._db.execute(
             """SELECT image, box, embedding, name, source, trust, candidates FROM entries WHERE rowid IN (
                    SELECT id FROM (
-                       SELECT rowid AS id, row_number() OVER (PARTITION BY name ORDER BY trust DESC, image, box) AS rank
+                       SELECT rowid AS id,
+                           row_number() OVER (PARTITION BY name ORDER BY trust DESC, image, box) AS rank
                        FROM entries WHERE settings = ? AND image NOT IN (SELECT value FROM json_each(?))
                    ) WHERE rank <= ?
                ) ORDER BY image, box""",

@@ -8,7 +8,7 @@ from adam_label.repository.store import Repository
 
 
 def assign_class_ids(names: Iterable[str], dataset: Dataset, repository: Repository) -> dict[str, ClassId]:
-    """Ids for the names that the dataset lacks: each one's earlier id, unless the dataset uses that already."""
+    """Ids for the names that the dataset lacks: each one's earlier id, unless the dataset uses that."""
     repository.extend_vocabulary(dataset.classes)
     settled = repository.vocabulary()
     taken = {str(class_id) for class_id in dataset.taken_ids}

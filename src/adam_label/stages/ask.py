@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from adam_label.dataset import is_placeholder
 from adam_label.models.language import clean_names
 from adam_label.repository.store import key_of
 from adam_label.stages.workbench import Workbench, release
@@ -26,4 +27,8 @@ def ask(bench: Workbench, questions: Iterable[str]) -> dict[str, list[str]]:
                     (keys[text], text, clean_names(names, count)) for text, names in answers
                 )
         release(bench.llm)
-    return {question: bench.repository.answer(key) or [] for question, key in keys.items()}
+    # A box named "object" would read as unnamed.
+    return {
+        question: [name for name in bench.repository.answer(key) or [] if not is_placeholder(name)]
+        for question, key in keys.items()
+    }

@@ -1,4 +1,4 @@
-"""The default recipe's proposals and vote: the lexicon proposes, and context, priors and neighbours weigh in."""
+"""The default recipe's proposals and vote: the lexicon, then context, priors and neighbours."""
 
 from collections import Counter
 
