@@ -18,7 +18,8 @@ BLOCK_CELLS = 4_000_000  # 16 MB of float32: big enough for BLAS, small enough n
 def unit(vectors: Floats) -> Floats:
     """Float32 vectors of length 1 along the last axis. A zero vector stays zero."""
     vectors = np.asarray(vectors, dtype=np.float32)
-    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), TINY))
+    lengths = np.sqrt(np.vecdot(vectors, vectors))[..., None]
+    return np.asarray(vectors / np.maximum(lengths, TINY))
 
 
 def shares(weights: Floats) -> Floats:

@@ -5,7 +5,6 @@ from dataclasses import astuple
 
 import numpy as np
 
-from adam_label.arrays import Floats
 from adam_label.dataset import Dataset
 from adam_label.method.choose import allowed_names, in_doubt
 from adam_label.method.refine import refine
@@ -15,7 +14,7 @@ from adam_label.stages.naming import Namer, Task
 from adam_label.stages.outcome import Outcome, conclude, nothing_named
 from adam_label.stages.pool import gather_pool, remember
 from adam_label.stages.prompt_namer import PromptNamer
-from adam_label.stages.see import take_look
+from adam_label.stages.see import Sighting, take_look
 from adam_label.stages.survey import EXAMPLES_PER_CLASS, choose_examples, survey
 from adam_label.stages.workbench import Workbench
 
@@ -37,20 +36,12 @@ def name_boxes(dataset: Dataset, names: Sequence[str] | None, bench: Workbench) 
 
     # An encoder that can't pool over a box needs a close window for each, which the last look has.
     looks = recipe.looks if bench.encoder.optics.pools else recipe.looks[-1:]
-    sums: dict[int, Floats] = {}
-    encoded = 0
-    for number, look in enumerate(looks):
-        title = "Looking again" if number else "Looking at boxes"
-        sighting = take_look(bench, found, doubtful, look, title, with_all=not number)
-        sums |= {
-            row: sums.get(row, 0) + sighting.embeddings[row]
-            for row in doubtful.tolist()
-            if row in sighting.embeddings
-        }
-        encoded += sighting.encoded
+    sightings: list[Sighting] = []
+    for look in looks:
+        sightings.append(take_look(bench, found, doubtful, look, first=not sightings))
         if not found.usable()[unnamed].any():
             return nothing_named(dataset, found)
-        pool = gather_pool(task, sums, unnamed, examples)
+        pool = gather_pool(task, sightings, unnamed, examples)
         verdict = namer.propose_and_vote(pool)
         doubtful = pool.unnamed[in_doubt(verdict.votes, recipe.doubtful_share)]
 
@@ -63,6 +54,6 @@ def name_boxes(dataset: Dataset, names: Sequence[str] | None, bench: Workbench) 
         recipe.refinement_rounds,
         allowed,
     )
-    outcome = conclude(task, pool, verdict, rounds, encoded)
+    outcome = conclude(task, pool, verdict, rounds, sum(sighting.encoded for sighting in sightings))
     remember(bench.repository, settings, task, pool, verdict, outcome.guesses)
     return outcome

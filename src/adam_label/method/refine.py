@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from adam_label.arrays import Floats, Ints, row_blocks
+from adam_label.arrays import Floats, Ints, group_rows, row_blocks
 from adam_label.method.ballots import NO_NAME, Ballots, tally
 from adam_label.method.vote import Neighbours, vote
 
@@ -26,13 +26,7 @@ def group_similarity(embeddings: Floats, labels: Ints) -> tuple[Floats, Floats]:
     NaN for a box alone. Sums of unit vectors give both without forming any pair.
     """
     _, group, sizes = np.unique(labels, return_inverse=True, return_counts=True)
-    order = np.argsort(group, kind="stable")
-    sums = np.array(
-        [
-            embeddings[members].sum(axis=0, dtype=np.float64)
-            for members in np.split(order, sizes.cumsum()[:-1])
-        ]
-    )
+    sums = np.array([embeddings[rows].sum(axis=0, dtype=np.float64) for rows in group_rows(group).values()])
     to_others = np.hstack(
         [
             (embeddings[rows] * (sums[group[rows]] - embeddings[rows])).sum(axis=1)

@@ -52,10 +52,11 @@ def pulled_together(embeddings: Floats, neighbours: Neighbours, unnamed: int) ->
     The first `unnamed` boxes and the labelled rest don't mix, since they may hold different classes.
     """
     same_side = (neighbours.rows < unnamed) == (np.arange(len(embeddings)) < unnamed)[:, None]
-    pulled = embeddings.copy()
-    for rows, say in zip(neighbours.rows.T, (neighbours.say * same_side).T, strict=True):
-        pulled += PULL * say[:, None] * embeddings[rows]
-    return unit(pulled)
+    pull = (PULL * neighbours.say * same_side)[:, None, :]
+    pulled = np.empty_like(embeddings)
+    for rows in row_blocks(len(embeddings), pull.shape[2] * embeddings.shape[1]):
+        pulled[rows] = unit(embeddings[rows] + (pull[rows] @ embeddings[neighbours.rows[rows]])[:, 0])
+    return pulled
 
 
 def with_neighbours(own: Ballots, labelled: Ballots, neighbours: Neighbours) -> Ballots:

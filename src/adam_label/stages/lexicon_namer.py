@@ -54,8 +54,8 @@ class LexiconNamer:
         labels = np.array([lexicon.find(entry.name) for entry in pool.others], dtype=np.int64)
 
         # What all the dataset's boxes share, such as its light or its camera, is no likeness.
-        centred = unit(embeddings - embeddings.mean(axis=0))
-        neighbours = nearest(centred, len(centred), max(recipe.voters, recipe.refinement_voters))
+        most = max(recipe.voters, recipe.refinement_voters)
+        neighbours = nearest(unit(embeddings - embeddings.mean(axis=0)), len(embeddings), most)
         neighbours = neighbours.discounted(pool.image_of)
         voters = neighbours.first(recipe.voters)
         beliefs = self._reader.beliefs(pulled_together(embeddings, voters, count), self._blank)

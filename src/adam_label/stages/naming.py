@@ -44,6 +44,8 @@ class Pool:
 
     def keeping(self, has_vote: Callable[[Entry], bool]) -> "Pool":
         kept = np.array([True] * len(self.unnamed) + [has_vote(entry) for entry in self.others])
+        if kept.all():
+            return self
         others = list(compress(self.others, kept[len(self.unnamed) :]))
         return Pool(self.unnamed, self.embeddings[kept], self.image_of[kept], others)
 

@@ -9,24 +9,33 @@ from adam_label.arrays import Floats, Ints, unit
 from adam_label.dataset import Guess
 from adam_label.repository.store import Entry, Repository
 from adam_label.stages.naming import Pool, Task, Verdict
+from adam_label.stages.see import Sighting
 
 MACHINE_TRUST = (
     0.5  # A detector's label, or an earlier guess, weighs this times its score. A person's weighs 1.
 )
 
 
-def gather_pool(task: Task, looks_summed: Mapping[int, Floats], unnamed: Ints, examples: Ints) -> Pool:
+def gather_pool(task: Task, sightings: Sequence[Sighting], unnamed: Ints, examples: Ints) -> Pool:
+    """A box's embedding is the mean of its looks."""
     usable = task.survey.usable()
     unnamed, examples = unnamed[usable[unnamed]], examples[usable[examples]]
+    rows = np.hstack([unnamed, examples])
+    looks = [sighting.embeddings for sighting in sightings if sighting.embeddings is not None]
+    embeddings = np.zeros((len(rows) + len(task.remembered), looks[0].shape[1]), np.float32)
+    for look in looks:
+        embeddings[: len(rows)] += look[rows]
+    for index, entry in enumerate(task.remembered, len(rows)):
+        embeddings[index] = entry.embedding
+    embeddings = unit(embeddings)
+
     trust = np.nan_to_num(MACHINE_TRUST * task.dataset.confidence, nan=1.0)
     labelled = [
-        _entry(task, row, unit(looks_summed[row]), str(task.dataset.labels[row]), "label", float(trust[row]))
-        for row in examples.tolist()
+        _entry(task, row, embeddings[index], str(task.dataset.labels[row]), "label", float(trust[row]))
+        for index, row in enumerate(examples.tolist(), len(unnamed))
     ]
-    others = [*labelled, *task.remembered]
-    embeddings = [*(looks_summed[row] for row in unnamed.tolist()), *(entry.embedding for entry in others)]
-    image_of = np.hstack([task.dataset.image_of[[*unnamed, *examples]], -1 - np.arange(len(task.remembered))])
-    return Pool(unnamed, unit(np.array(embeddings)), image_of, others)
+    image_of = np.hstack([task.dataset.image_of[rows], -1 - np.arange(len(task.remembered))])
+    return Pool(unnamed, embeddings, image_of, [*labelled, *task.remembered])
 
 
 def remember(

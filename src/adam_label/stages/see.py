@@ -9,14 +9,14 @@ import numpy as np
 from PIL import Image
 
 from adam_label import images
-from adam_label.arrays import Floats, Ints, unit
+from adam_label.arrays import Bools, Floats, Ints, unit
 from adam_label.dataset import ImageRef
 from adam_label.errors import UnreadableImageError
 from adam_label.method.windows import Look, Window, plan_windows
 from adam_label.models.encoder import Encoder, View
 from adam_label.models.probes import probe
 from adam_label.parallel import threaded_map, usable_cores
-from adam_label.repository.store import as_stored, key_of
+from adam_label.repository.store import STORED, as_stored, key_of
 from adam_label.stages.survey import Survey
 from adam_label.stages.workbench import Workbench
 
@@ -33,10 +33,19 @@ class Request:
     windows: Sequence[Window]
 
 
-@dataclass(frozen=True)
+@dataclass
 class Sighting:
-    embeddings: dict[int, Floats]  # By row. Rows on images that turned out unreadable are missing.
-    encoded: int  # How many windows the repository lacked
+    """One look's embeddings, in the precision that they are stored in."""
+
+    wanted: Bools  # [boxes]
+    embeddings: Floats | None = None  # [boxes, dimensions], zeros for those not seen
+    encoded: int = 0  # How many windows the repository lacked
+
+    def add(self, rows: Ints, vectors: Floats) -> None:
+        vectors = vectors.reshape(len(rows), -1)
+        if self.embeddings is None:
+            self.embeddings = np.zeros((len(self.wanted), vectors.shape[1]), STORED)
+        self.embeddings[rows[self.wanted[rows]]] = vectors[self.wanted[rows]]
 
 
 def see(encoder: Encoder, shard: Iterable[Request]) -> Iterator[list[Floats] | UnreadableImageError]:
@@ -48,20 +57,18 @@ def see(encoder: Encoder, shard: Iterable[Request]) -> Iterator[list[Floats] | U
         yield [unit(vectors) for vectors in islice(embedded, len(cut))] if isinstance(cut, list) else cut
 
 
-def take_look(
-    bench: Workbench, found: Survey, rows: Ints, look: Look, title: str, with_all: bool
-) -> Sighting:
-    """Look at these rows. `with_all` plans for every box of their images, so that the windows, and with
+def take_look(bench: Workbench, found: Survey, rows: Ints, look: Look, first: bool) -> Sighting:
+    """Look at these rows. The `first` look plans for every box of their images, so that the windows, and with
     them the stored embeddings, stay the same when some boxes gain or lose a label."""
     identity, optics = bench.encoder.identity, bench.encoder.optics
     wanted = np.zeros(len(found.corners), bool)
     wanted[rows] = True
-    embeddings: dict[int, Floats] = {}
+    sighting = Sighting(wanted)
     unseen: dict[int, list[tuple[bytes, Ints, Window]]] = {}
     for image, picture in found.pictures.items():
         if not wanted[picture.rows].any():
             continue
-        planned = np.flatnonzero(wanted[picture.rows] | with_all)
+        planned = np.flatnonzero(wanted[picture.rows] | first)
         for window in plan_windows(found.corners[picture.rows], planned, picture.size, look, optics):
             if not wanted[members := picture.rows[window.members]].any():
                 continue
@@ -76,20 +83,20 @@ def take_look(
             if (stored := bench.repository.vectors(key)) is None:
                 unseen.setdefault(image, []).append((key, members, window))
             else:
-                embeddings.update(zip(members.tolist(), stored.reshape(len(members), -1), strict=True))
+                sighting.add(members, stored)
 
     shard = [Request(found.pictures[image].ref, [job[2] for job in jobs]) for image, jobs in unseen.items()]
+    title = "Looking at boxes" if first else "Looking again"
     outcomes = bench.progress(see(bench.encoder, shard), description=title, total=len(shard)) if shard else []
-    encoded = 0
     for outcome, (image, jobs) in zip(outcomes, unseen.items(), strict=True):
         if isinstance(outcome, UnreadableImageError):
             found.give_up(image, outcome)
             continue
         bench.repository.add_vectors({key: vectors for (key, *_), vectors in zip(jobs, outcome, strict=True)})
         for (_, members, _), vectors in zip(jobs, outcome, strict=True):
-            embeddings.update(zip(members.tolist(), as_stored(vectors), strict=True))
-        encoded += len(jobs)
-    return Sighting(embeddings, encoded)
+            sighting.add(members, vectors)
+        sighting.encoded += len(jobs)
+    return sighting
 
 
 def blank_embedding(bench: Workbench) -> Floats:
