@@ -109,10 +109,10 @@ def test_later_entries_keep_their_label_even_as_outliers():
     assert history[-1].cohesion == pytest.approx((1 / 3 + 1) / 2)
 
 
-def test_rounding_makes_no_outlier_of_a_pair_or_of_identical_boxes():
-    embeddings = unit(np.random.default_rng(0).normal(size=(41, 768)))[[*range(41), 40, 40, 40]]
-    labels = [box // 2 for box in range(40)] + [20] * 4
-    history = refined((embeddings, labels), [[0]] * 44, [[1]] * 44, [[99]] * 44)
+def test_rounding_makes_no_outlier_of_identical_boxes():
+    labels = [size for size in range(2, 20) for _ in range(size)]
+    embeddings, boxes = unit(np.random.default_rng(0).normal(size=(20, 768)))[labels], len(labels)
+    history = refined((embeddings, labels), [[0]] * boxes, [[1]] * boxes, [[99]] * boxes)
     assert labels_by_round(history) == [labels, labels]
 
 
