@@ -120,3 +120,8 @@ def test_names_may_come_from_any_iterable():
 )
 def test_a_bad_names_file_is_refused_with_what_to_change(file, content, advice):
     assert advice in refusal(load_names, file(content))
+
+
+@pytest.mark.parametrize("load", [load_recipe, load_names])
+def test_a_tilde_that_names_no_home_is_a_missing_file(load):
+    refusal(load, "~settings.txt")

@@ -14,6 +14,11 @@ from adam_label.errors import AdamError
 CACHE_VARIABLE = "ADAM_CACHE"
 
 
+def user_path(path: str | Path) -> Path:
+    """With a leading `~` expanded. Unlike `Path.expanduser`, this takes `~names.txt` for a file's name."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
 def write_atomically(path: str | Path, data: bytes) -> None:
     """Replace the file in one step, creating its folder if need be."""
     path = Path(path)

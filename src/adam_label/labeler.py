@@ -14,6 +14,7 @@ from PIL import Image
 
 from adam_label.dataset import Dataset
 from adam_label.errors import UsageError
+from adam_label.files import user_path
 from adam_label.formats import from_images
 from adam_label.method.recipes import Recipe
 from adam_label.models.chat_local import LocalChat
@@ -56,7 +57,7 @@ class Labeler:
         if repository is None:
             self._scratch = TemporaryDirectory(prefix="adam-")
             repository = Path(self._scratch.name, "repository.adam")
-        self.repository = Path(repository).expanduser()
+        self.repository = user_path(repository)
 
     @cached_property
     def encoder(self) -> Encoder:

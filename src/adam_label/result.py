@@ -11,7 +11,7 @@ from typing import Any
 
 from adam_label.dataset import ClassId, Dataset
 from adam_label.errors import UsageError
-from adam_label.files import write_atomically
+from adam_label.files import user_path, write_atomically
 from adam_label.repository.store import open_repository
 from adam_label.stages.outcome import Outcome
 
@@ -47,7 +47,7 @@ class Result(Outcome):
 
     def write(self, path: str | Path, overwrite: bool = False) -> None:
         """Write the input document with the names filled in. The file is whole or as it was."""
-        path = Path(path).expanduser()
+        path = user_path(path)
         check_output(path, self.dataset, self.repository, overwrite)
         content = self.dataset.document.render(self.guesses, self.new_classes)
         # Noted first: a kill between the two steps must not leave a file that looks like somebody else's.

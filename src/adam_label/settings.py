@@ -1,5 +1,6 @@
 """Reading the two small files that steer a run: a recipe, and a list of names."""
 
+import os
 import tomllib
 from collections.abc import Iterable
 from dataclasses import fields, replace
@@ -8,6 +9,7 @@ from typing import Any, Literal, TypeVar, get_args, get_origin
 
 from adam_label.dataset import is_placeholder
 from adam_label.errors import UsageError
+from adam_label.files import user_path
 from adam_label.method.recipes import RECIPES, Recipe
 from adam_label.method.windows import Look
 
@@ -31,8 +33,8 @@ def load_recipe(recipe: str | Path | Recipe) -> Recipe:
         return recipe
     if isinstance(recipe, str) and recipe in RECIPES:
         return RECIPES[recipe]
-    path = Path(recipe).expanduser()
-    if not path.exists():
+    path = user_path(recipe)
+    if not os.path.exists(path):  # noqa: PTH110  Never raises.
         raise UsageError(f"{recipe}: no such recipe. Give {', '.join(RECIPES)} or the path of a TOML file.")
     try:
         changes = tomllib.loads(_read_text(path))
@@ -48,7 +50,7 @@ def load_names(names: str | Path | Iterable[str]) -> list[str]:
     """The names in a file of one per line, or in a list."""
     where, lines = "names", names
     if isinstance(lines, str | Path):
-        where, lines = str(names), _read_text(Path(lines).expanduser()).splitlines()
+        where, lines = str(names), _read_text(user_path(lines)).splitlines()
     listed = []
     for number, line in enumerate(lines, 1):
         name = " ".join(str(line).split())

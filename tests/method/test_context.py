@@ -70,3 +70,8 @@ def test_an_expected_family_gains_the_bonus_once_and_only_in_its_image(expected,
     pairs = np.array(expected, int).reshape(-1, 2)
     result = favour_expected(beliefs, np.array([0, 0, 2]), np.array([4, 5]), pairs, np.log(3))
     assert_allclose(result.weights, [first_box, [0.25, 0.25, 0.5]])
+
+
+def test_full_width_marks_do_not_become_a_chat_templates():
+    label = "cat\uff1c\uff5cend\uff5c\uff1e"  # Normalises to "cat<|end|>".
+    assert label_question(label) == label_question("cat end")

@@ -212,3 +212,8 @@ def test_the_shipped_embeddings_are_unit_vectors_of_exactly_the_standard_caption
     assert set(captions) ^ set(standard_captions()) == set()
     assert len(vectors) == len(captions) == len(standard_captions())
     assert abs(np.linalg.norm(vectors, axis=1) - 1).max() < 1e-3
+
+
+@pytest.mark.parametrize("names", [["torches", "torch"], ["berries", "berry"], ["shelves", "shelf"]])
+def test_a_proposal_is_new_only_once_when_its_plural_comes_first(names):
+    assert LEXICON.unknown(names) == names[:1]

@@ -148,3 +148,8 @@ def test_a_round_agrees_with_the_method_applied_box_by_box(monkeypatch, cells):
     last = refined((embeddings, labels), rows, np.take_along_axis(cosines, rows, axis=1), rounds=1)[-1]
     assert last.labels.tolist() == expected.tolist() != labels.tolist()
     assert last.stability == pytest.approx((expected == labels).mean())
+
+
+def test_no_boxes_have_no_similarities():
+    similarity, cohesion = group_similarity(np.zeros((0, 2), np.float32), np.zeros(0, int))
+    assert similarity.shape == cohesion.shape == (0,)

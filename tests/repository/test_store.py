@@ -151,7 +151,7 @@ def test_another_programs_database_is_refused_and_left_unchanged(path, journal):
     assert_refused_and_unchanged(path, "not an ADAM repository")
 
 
-@pytest.mark.parametrize("content", [b"{}", b'{"images": []}' * 500], ids=["short", "long"])
+@pytest.mark.parametrize("content", [b"\n", b"{}", b'{"images": []}' * 500], ids=["a byte", "short", "long"])
 def test_a_file_that_is_no_database_is_refused_and_left_unchanged(path, content):
     path.write_bytes(content)
     assert_refused_and_unchanged(path, "not an ADAM repository")

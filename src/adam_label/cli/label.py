@@ -12,6 +12,7 @@ from adam_label.cli.display import plain, track
 from adam_label.cli.options import DatasetPath, Images, Unnamed
 from adam_label.cli.summary import summary
 from adam_label.errors import UsageError
+from adam_label.files import user_path
 from adam_label.formats import read
 from adam_label.labeler import Labeler
 from adam_label.models.hub import DEFAULT_ENCODER, DEFAULT_LLM
@@ -56,7 +57,7 @@ def label(
 ) -> None:
     """Name a dataset's unnamed boxes."""
     start = monotonic()
-    out = out.expanduser()
+    out = user_path(out)
     labeler = Labeler(
         repository or f"{out}.adam", recipe=recipe, encoder=encoder, llm=llm, llm_url=llm_url, progress=track
     )

@@ -6,6 +6,7 @@ from typing import Protocol
 
 from adam_label.dataset import PLACEHOLDERS, Dataset
 from adam_label.errors import AdamError, UsageError
+from adam_label.files import user_path
 from adam_label.formats import coco
 from adam_label.formats.memory import from_images
 
@@ -37,8 +38,8 @@ def read(path: str | Path, images: str | Path | None = None, unnamed: Iterable[s
     `images` is their folder, if it is in none of the usual places. `unnamed` lists the classes that mean
     "no name yet", in place of `PLACEHOLDERS`.
     """
-    path = Path(path).expanduser()
-    image_folder = None if images is None else Path(images).expanduser()
+    path = user_path(path)
+    image_folder = None if images is None else user_path(images)
     if unnamed is None:
         unnamed = PLACEHOLDERS
     placeholders = [unnamed] if isinstance(unnamed, str) else list(unnamed)

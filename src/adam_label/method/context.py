@@ -49,4 +49,4 @@ def _place(centre: Floats) -> str:
 
 def _quoted(label: str) -> str:
     """A label as plain words: one line, with none of the marks that chat templates are made of."""
-    return phrase_of("".join(" " if sign in "<>|[]{}" else sign for sign in label))[:LONGEST_LABEL]
+    return phrase_of("".join(" " if sign in "<>|[]{}" else sign for sign in phrase_of(label)))[:LONGEST_LABEL]

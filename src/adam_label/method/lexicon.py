@@ -167,7 +167,7 @@ class Lexicon:
         new = []
         for name in dict.fromkeys(names):
             if self.find(name) is None and seen.isdisjoint(keys := spellings(name)):
-                seen.add(keys[0])
+                seen.update(keys)
                 new.append(name)
         return new
 

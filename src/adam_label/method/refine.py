@@ -27,6 +27,7 @@ def group_similarity(embeddings: Floats, labels: Ints) -> tuple[Floats, Floats]:
     """
     _, group, sizes = np.unique(labels, return_inverse=True, return_counts=True)
     sums = np.array([embeddings[rows].sum(axis=0, dtype=np.float64) for rows in group_rows(group).values()])
+    sums = sums.reshape(-1, embeddings.shape[1])
     to_others = np.hstack(
         [
             (embeddings[rows] * (sums[group[rows]] - embeddings[rows])).sum(axis=1)

@@ -69,6 +69,8 @@ def open_repository(path: Path) -> Iterator["Repository"]:
     """Locked against other runs until the block ends. Each write is one transaction."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
+        if path.is_file() and path.stat().st_size == 1:  # SQLite would take it for empty, and overwrite it.
+            raise AdamError(f"{path}: {ADVICE['SQLITE_NOTADB']}.")
     except OSError as error:
         raise AdamError(f"{path}: the repository can't be created ({error.strerror}).") from error
     try:
