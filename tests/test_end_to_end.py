@@ -154,7 +154,8 @@ def test_with_a_few_labels_the_language_model_is_asked_about_each(tmp_path):
 
 def test_the_papers_recipe_names_a_few_boxes(run_adam, tmp_path):
     source = with_labels(write_sample(tmp_path), {("coffee.png", 0): "cup"})
-    document, kept = load(source), [("coffee.png", 0), ("coffee.png", 1), ("chelsea.png", 0)]
+    document = load(source)
+    kept = [("coffee.png", 0), ("coffee.png", 1), ("coffee.png", 2), ("chelsea.png", 0), ("camera.png", 1)]
     document["annotations"] = [document["annotations"][ROWS.index(box)] for box in kept]
     source.write_text(json.dumps(document))
 

@@ -109,7 +109,7 @@ def test_an_interrupted_run_resumes_to_the_unbroken_result(tmp_path, recipe, sha
         ({"recipe": "paper"}, None),
         ({"recipe": adam.Recipe(looks=(adam.Look(margin=1.1, grid=5),))}, None),
         ({"recipe": adam.Recipe(priors=False, voters=2)}, None),
-        ({"encoder": ColourEncoder("coarser", COARSER, model="coarser")}, None),
+        ({"encoder": ColourEncoder("coarser", COARSER)}, None),
         ({"llm": ScriptedChat(("lemon",))}, None),
         ({}, ["lemon", "cucumber"]),
     ],
@@ -241,3 +241,11 @@ def test_a_file_of_the_input_is_refused_as_the_repository(tmp_path, name):
         labeler(tmp_path / name).label(dataset)
 
     assert files_in(tmp_path) == before
+
+
+def test_a_replaced_image_has_no_say_in_later_runs(tmp_path):
+    namer = labeler()
+    namer.label(read_scenes(tmp_path, [["apple"], [Labelled("apple", "Typo")], ["lemon"]]))
+    dataset = read_scenes(tmp_path, [["apple"], ["blueberry"], ["lemon"]])
+
+    assert namer.label(dataset).labels == ["apple", "blueberry", "lemon"]

@@ -29,8 +29,8 @@ def name_boxes(dataset: Dataset, names: Sequence[str] | None, bench: Workbench) 
         return nothing_named(dataset, found)
 
     # Entries made in any other way are left alone, so that new settings give a fresh run's result.
-    settings = key_of(astuple(recipe), bench.encoder.model, bench.llm.identity, names and sorted(names))
-    seen_now = {picture.fingerprint for picture in found.pictures.values()}
+    settings = key_of(astuple(recipe), bench.encoder.identity, bench.llm.identity, names and sorted(names))
+    seen_now = [key for picture in found.pictures.values() for key in (picture.fingerprint, picture.location)]
     task = Task(dataset, found, names, bench.repository.entries(settings, seen_now, EXAMPLES_PER_CLASS))
     namer: Namer = (LexiconNamer if recipe.candidates == "lexicon" else PromptNamer)(bench, task)
 

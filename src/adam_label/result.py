@@ -3,7 +3,7 @@
 import hashlib
 import os
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -56,7 +56,9 @@ class Result(Outcome):
         write_atomically(path, content)
 
 
-def check_output(path: Path, dataset: Dataset, repository: Path, overwrite: bool) -> None:
+def check_output(
+    path: Path, dataset: Dataset, repository: Path, overwrite: bool, also_input: Sequence[Path] = ()
+) -> None:
     """Refuse a path whose writing would lose something, or would fail after the work is done."""
     try:
         if path.resolve() == repository.resolve():
@@ -68,7 +70,7 @@ def check_output(path: Path, dataset: Dataset, repository: Path, overwrite: bool
             return
         if not path.is_file():
             raise UsageError(f"{path}: is a folder or a device. Give the path of a file, such as named.json.")
-        if is_input(path, dataset):
+        if is_input(path, dataset, *also_input):
             raise UsageError(f"{path}: is part of the input, which ADAM never changes. Choose another path.")
         if not overwrite and not _written_by_adam(path, repository):
             raise UsageError(
@@ -79,10 +81,10 @@ def check_output(path: Path, dataset: Dataset, repository: Path, overwrite: bool
         raise UsageError(f"{path}: can't be used ({error.strerror}). Choose another path.") from error
 
 
-def is_input(path: Path, dataset: Dataset) -> bool:
-    """Whether this existing file is the annotations or an image, under any name."""
+def is_input(path: Path, dataset: Dataset, *others: Path) -> bool:
+    """Whether this existing file is the annotations, an image or one of the others, under any name."""
     target = path.stat()
-    for source in (dataset.document.path, *(image.source for image in dataset.images)):
+    for source in (dataset.document.path, *others, *(image.source for image in dataset.images)):
         with suppress(OSError, ValueError):
             if isinstance(source, Path) and os.path.samestat(source.stat(), target):
                 return True

@@ -47,3 +47,9 @@ def test_help_and_inspect_import_no_model_library(run_adam, tmp_path, monkeypatc
     assert process.returncode == 0 and process.stdout
     assert "adam_label" in imported
     assert not imported & {"torch", "transformers", "onnxruntime", "onnx"}
+
+
+def test_a_name_that_the_terminal_cannot_show_is_spelled_out(run_adam, tmp_path):
+    source = write_scenes(tmp_path, [[Labelled("dog", "犬")]])
+
+    assert r"\u72ac" in run_adam("inspect", source, PYTHONIOENCODING="cp1252").stdout

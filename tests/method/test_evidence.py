@@ -28,7 +28,7 @@ def examples(rows, labels, trust=1.0):
 
 
 def translated(unnamed, labelled):
-    result = translate(ballots(unnamed), labelled, FAMILY)
+    result = translate(ballots(unnamed), labelled, FAMILY, np.zeros(len(FAMILY), bool))
     return [
         {name: weight for name, weight in zip(names, weights, strict=True) if weight > 1e-6}
         for names, weights in zip(result.names.tolist(), result.weights.tolist(), strict=True)

@@ -75,6 +75,8 @@ def test_a_model_that_is_no_image_text_encoder_is_a_clear_error(clip, tmp_path):
         ("model.safetensors", "missing"),
         ("preprocessor_config.json", "cut short"),
         ("tokenizer.json", "cut short"),
+        ("tokenizer.json", "missing"),
+        ("model.safetensors", "cut short"),
     ],
 )
 def test_a_damaged_model_folder_is_one_line_that_names_it(clip, tmp_path, name, damage):

@@ -85,3 +85,9 @@ def test_with_no_label_beside_an_unnamed_box_nothing_is_asked(tmp_path):
     labeler(llm=chat).label(read_scenes(tmp_path, [["apple"], [DOG]]))
 
     assert chat.questions == []
+
+
+def test_one_wrong_label_does_not_rename_a_whole_class(tmp_path):
+    result = labeler().label(read_scenes(tmp_path, [*[["apple"]] * 12, [Labelled("apple", "lemon")]]))
+
+    assert result.counts == {"apple": 12}

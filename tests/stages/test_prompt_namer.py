@@ -66,3 +66,11 @@ def test_a_language_model_that_names_nothing_is_a_clear_error(tmp_path):
 
     with pytest.raises(adam.AdamError, match="proposed no name"):
         namer.label(read_scenes(tmp_path, [["apple"]]))
+
+
+def test_a_description_that_the_language_model_offers_is_not_taken_for_a_name(tmp_path):
+    chat = ScriptedChat(("small", "shiny", "metallic object", "orange", "apple"))
+
+    result = labeler(recipe="paper", llm=chat).label(read_scenes(tmp_path, [["apple"]]))
+
+    assert set(result.guesses[0].candidates) == {"orange", "apple"}

@@ -11,7 +11,6 @@ import typer
 from adam_label.cli.display import plain, track
 from adam_label.cli.options import DatasetPath, Images, Unnamed
 from adam_label.cli.summary import summary
-from adam_label.errors import UsageError
 from adam_label.files import user_path
 from adam_label.formats import read
 from adam_label.labeler import Labeler
@@ -62,9 +61,13 @@ def label(
         repository or f"{out}.adam", recipe=recipe, encoder=encoder, llm=llm, llm_url=llm_url, progress=track
     )
     source = read(dataset, images, unnamed)
-    if names and names.exists() and out.exists() and out.samefile(names):
-        raise UsageError(f"{out}: is the list of names, which ADAM never changes. Choose another path.")
-    check_output(out, source, labeler.repository, overwrite)
+    check_output(
+        out,
+        source,
+        labeler.repository,
+        overwrite,
+        also_input=[user_path(path) for path in (names, recipe) if path],
+    )
     result = labeler.label(source, names)
     result.write(out, overwrite)
     for line in summary(result, out, monotonic() - start):

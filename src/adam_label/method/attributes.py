@@ -16,6 +16,14 @@ DESCRIPTORS = {
 CAPTIONS = [f"a photo of a {word} object." for words in DESCRIPTORS.values() for word in words.split()]
 
 
+def is_description(name: str) -> bool:
+    """Whether a language model has only read these words back: "small", "metallic object"."""
+    words = name.split()
+    return words[-1] == "object" or set(words) <= {
+        word for text in DESCRIPTORS.values() for word in text.split()
+    }
+
+
 def describe(embeddings: Floats, captions: Floats) -> list[dict[str, str]]:
     """For each box, each category's nearest descriptor. `captions` embeds `CAPTIONS`."""
     similarity = embeddings @ captions.T

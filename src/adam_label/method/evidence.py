@@ -4,13 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from adam_label.arrays import TINY, Floats, Ints, group_rows, sums_by
+from adam_label.arrays import TINY, Bools, Floats, Ints, group_rows, sums_by
 from adam_label.method.ballots import NO_NAME, Ballots, tally
 
 # A class's clearest labelled boxes are those above this quantile of belief. Lookalikes rarely get there.
 CLEAREST = 0.75
 # Below this belief in its own labelled boxes, the encoder does not know a class by its name.
 RECOGNISED = 0.3
+ASSUMED_RECOGNISED = 2.0  # In boxes: it takes five unrecognised ones to bring a familiar class below that.
 # In boxes: a class with little evidence of its own is taken to go on as far as the others do.
 BENEFIT_OF_DOUBT = 6.0
 STRICTNESS = 2.0  # The power of the shortfall. 1 leaves too many lookalikes, and 3 gains no more.
@@ -52,11 +53,12 @@ def continuation(unnamed: Ballots, examples: Examples, family: Ints) -> Floats:
     return np.where(np.isfinite(threshold), ratio**STRICTNESS, 1.0)
 
 
-def translate(unnamed: Ballots, examples: Examples, family: Ints) -> Ballots:
+def translate(unnamed: Ballots, examples: Examples, family: Ints, familiar: Bools) -> Ballots:
     """Move belief to the classes that the encoder does not know by name, from the names that it gives them.
 
     Where boxes labelled "SKU-17" look like soda cans, unnamed soda cans become SKU-17, but only as many as
     that class can be expected to have. The rest keep the encoder's name, so new classes still show.
+    A `familiar` [lexicon] class is an ordinary word, which one or two wrong labels must not redefine.
     """
     size = len(family)
     weighted = examples.beliefs.scaled(examples.trust[:, None])
@@ -67,8 +69,12 @@ def translate(unnamed: Ballots, examples: Examples, family: Ints) -> Ballots:
 
     labelled_mass, unnamed_mass = weighted.totals(size), unnamed.totals(size)
     labelled_share = (labelled_mass / (labelled_mass + unnamed_mass + TINY))[name]
-    unnamed_per_labelled = _ratio(label, mass * (1 - labelled_share), mass * labelled_share, size)
-    recognition = _ratio(examples.labels, examples.own_belief(family) * examples.trust, examples.trust, size)
+    unnamed_per_labelled = sums_by(label, mass * (1 - labelled_share), size) / (
+        sums_by(label, mass * labelled_share, size) + TINY
+    )
+    assumed = ASSUMED_RECOGNISED * familiar
+    recognised = sums_by(examples.labels, examples.own_belief(family) * examples.trust, size) + assumed
+    recognition = recognised / (sums_by(examples.labels, examples.trust, size) + assumed + TINY)
     expected = mass * unnamed_per_labelled[label]
     explained = expected / (np.maximum(sums_by(name, expected, size), unnamed_mass) + TINY)[name]
     strangeness = (1 - recognition / RECOGNISED).clip(min=0)
@@ -77,10 +83,6 @@ def translate(unnamed: Ballots, examples: Examples, family: Ints) -> Ballots:
     kept = unnamed.scaled((1 - targets.weights.sum(axis=1)).clip(min=0)[unnamed.names])
     moved = targets.gathered(unnamed.names, unnamed.weights)
     return tally(kept, moved, keep=unnamed.names.shape[1]).normalised()
-
-
-def _ratio(keys: Ints, above: Floats, below: Floats, size: int) -> Floats:
-    return sums_by(keys, above, size) / (sums_by(keys, below, size) + TINY)
 
 
 def _heaviest_per_name(name: Ints, label: Ints, weight: Floats, size: int) -> Ballots:

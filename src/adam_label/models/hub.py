@@ -69,8 +69,8 @@ class Checkpoint:
         try:
             with _quietly():
                 return loader.from_pretrained(folder, **options)
-        except (OSError, ValueError) as error:
-            reason = str(error).splitlines()[0]
+        except Exception as error:  # Each file's parser has errors of its own.
+            reason = str(error).strip().partition("\n")[0]
             raise AdamError(f"{self.name}: not a model that ADAM can load: {reason}") from error
 
 

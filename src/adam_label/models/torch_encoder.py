@@ -89,7 +89,10 @@ class TorchEncoder:
     def _tokenizer(self) -> Any:
         from transformers import AutoTokenizer
 
-        return self.checkpoint.load(AutoTokenizer)
+        tokenizer = self.checkpoint.load(AutoTokenizer)
+        if len(tokenizer) <= len(tokenizer.all_special_tokens):  # What transformers makes of no files
+            raise AdamError(f"{self.checkpoint.name}: not a model that ADAM can load: no tokenizer.")
+        return tokenizer
 
     def release(self) -> None:
         """Free the weights. They are loaded again when needed."""

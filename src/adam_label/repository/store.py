@@ -25,7 +25,7 @@ CREATE TABLE outputs (digest BLOB PRIMARY KEY);
 CREATE TABLE entries (
     settings BLOB NOT NULL, image TEXT NOT NULL, box TEXT NOT NULL, embedding BLOB NOT NULL,
     name TEXT NOT NULL, source TEXT NOT NULL, trust REAL NOT NULL, candidates TEXT NOT NULL,
-    UNIQUE (settings, image, box)
+    location TEXT NOT NULL, UNIQUE (settings, image, box)
 );
 CREATE TABLE embeddings (key BLOB PRIMARY KEY, vectors BLOB NOT NULL);
 CREATE TABLE answers (key BLOB PRIMARY KEY, question TEXT NOT NULL, names TEXT NOT NULL);
@@ -52,6 +52,7 @@ class Entry:
     source: Literal["label", "named"]  # From the input, or ADAM's guess
     trust: float
     candidates: Sequence[str] = ()  # The language model's
+    location: str = ""  # A key for the image's path
 
 
 def key_of(*parts: object) -> bytes:
@@ -123,16 +124,21 @@ class Repository:
             self._db.executemany("INSERT OR REPLACE INTO answers VALUES (?, ?, ?)", rows)
 
     def entries(self, settings: bytes, except_images: Collection[str], per_name: int) -> list[Entry]:
-        """Of the entries made with these settings, the `per_name` most trusted of each name."""
+        """Of the entries made with these settings, the `per_name` most trusted of each name.
+
+        `except_images` holds fingerprints and locations.
+        """
         rows = self._db.execute(
-            """SELECT image, box, embedding, name, source, trust, candidates FROM entries WHERE rowid IN (
+            """WITH excepted AS (SELECT value FROM json_each(?))
+               SELECT image, box, embedding, name, source, trust, candidates, location
+               FROM entries WHERE rowid IN (
                    SELECT id FROM (
                        SELECT rowid AS id,
                            row_number() OVER (PARTITION BY name ORDER BY trust DESC, image, box) AS rank
-                       FROM entries WHERE settings = ? AND image NOT IN (SELECT value FROM json_each(?))
+                       FROM entries WHERE settings = ? AND image NOT IN excepted AND location NOT IN excepted
                    ) WHERE rank <= ?
                ) ORDER BY image, box""",
-            [settings, json.dumps(list(except_images)), per_name],
+            [json.dumps(list(except_images)), settings, per_name],
         )
         return [
             Entry(
@@ -143,8 +149,9 @@ class Repository:
                 source,
                 trust,
                 json.loads(candidates),
+                location,
             )
-            for image, box, blob, name, source, trust, candidates in rows
+            for image, box, blob, name, source, trust, candidates, location in rows
         ]
 
     def replace_entries(self, settings: bytes, entries: Sequence[Entry]) -> None:
@@ -160,12 +167,13 @@ class Repository:
                 e.source,
                 e.trust,
                 json.dumps(e.candidates),
+                e.location,
             )
             for e in entries
         )
         with self._db:
             self._db.executemany("DELETE FROM entries WHERE settings = ? AND image = ?", images)
-            self._db.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
+            self._db.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
 
     def vocabulary(self) -> list[tuple[str, int | str]]:
         """Every name and class id that was ever paired, oldest first."""

@@ -35,6 +35,7 @@ class LexiconNamer:
             proposals = lexicon.unknown(name for name, _ in proposed.most_common())[:MOST_PROPOSALS]
             lexicon = lexicon.with_proposals([*(entry.name for entry in task.remembered), *proposals])
         self._reader = Reader(lexicon, embed_captions(bench, lexicon.captions), bench.encoder.logit_scale)
+        self._familiar = np.array([shipped_lexicon().find(name) is not None for name in lexicon.names])
         self._blank = blank_embedding(bench)
 
         seen_with = {
@@ -86,7 +87,7 @@ class LexiconNamer:
         labelled = Ballots(examples.labels[:, None], examples.trust[:, None])
         if len(examples.labels):
             goes_on = evidence.continuation(beliefs, examples, family)[family]
-            beliefs = evidence.translate(beliefs, examples, family)
+            beliefs = evidence.translate(beliefs, examples, family, self._familiar)
             beliefs = beliefs.scaled(goes_on[beliefs.names]).normalised()
             labelled = labelled.scaled(goes_on[labelled.names])
         own_images, bonus = image_of[: len(beliefs.names)], self._recipe.context_bonus

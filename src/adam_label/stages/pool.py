@@ -73,5 +73,5 @@ def _entry(
     trust: float,
     candidates: Sequence[str] = (),
 ) -> Entry:
-    image = task.survey.pictures[int(task.dataset.image_of[row])].fingerprint
-    return Entry(image, task.survey.corners[row].tolist(), embedding, name, source, trust, candidates)
+    picture, box = task.survey.pictures[int(task.dataset.image_of[row])], task.survey.corners[row].tolist()
+    return Entry(picture.fingerprint, box, embedding, name, source, trust, candidates, picture.location)

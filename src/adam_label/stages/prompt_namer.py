@@ -11,7 +11,7 @@ from adam_label.method.match import Reader
 from adam_label.method.vote import label_probabilities, rerank
 from adam_label.repository.neighbours import nearest
 from adam_label.stages.ask import ask
-from adam_label.stages.captions import embed_captions
+from adam_label.stages.captions import embed_captions, shipped_lexicon
 from adam_label.stages.naming import Pool, Task, Verdict
 from adam_label.stages.workbench import Workbench
 
@@ -32,7 +32,7 @@ class PromptNamer:
         # Once the repository holds a full vote, it names later boxes without the language model.
         questions = [] if len(others) >= recipe.voters else self._questions(pool.unnamed, embeddings[:count])
         answers = ask(bench, questions) if questions else {}
-        candidates = [answers[question] for question in questions] or [[] for _ in range(count)]
+        candidates = [_things(answers[question]) for question in questions] or [[] for _ in range(count)]
         lists = [*candidates, *(entry.candidates for entry in others)]
         lexicon = self._lexicon([*(name for names in lists for name in names), *(e.name for e in others)])
         label_sets = padded([lexicon.find_all(names) for names in lists])
@@ -76,3 +76,12 @@ class PromptNamer:
         if self._task.names is None and not proposed:
             raise AdamError("The language model proposed no name for any box. Try another, with --llm.")
         return self._task.vocabulary(proposed)
+
+
+def _things(names: list[str]) -> list[str]:
+    """An orange is both a colour and a thing."""
+    return [
+        name
+        for name in names
+        if not attributes.is_description(name) or shipped_lexicon().find(name) is not None
+    ]

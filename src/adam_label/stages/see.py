@@ -54,7 +54,11 @@ def see(encoder: Encoder, shard: Iterable[Request]) -> Iterator[list[Floats] | U
     cuts, ahead = tee(threaded_map(partial(_cut, encoder.optics.patch), shard, decoders))
     embedded = iter(encoder.embed_views(view for cut in ahead if isinstance(cut, list) for view in cut))
     for cut in cuts:
-        yield [unit(vectors) for vectors in islice(embedded, len(cut))] if isinstance(cut, list) else cut
+        if isinstance(cut, list):
+            yield [unit(vectors) for vectors in islice(embedded, len(cut))]
+            cut.clear()  # `tee` holds on to dozens of its items.
+        else:
+            yield cut
 
 
 def take_look(bench: Workbench, found: Survey, rows: Ints, look: Look, first: bool) -> Sighting:

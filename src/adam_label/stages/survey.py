@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,7 @@ from adam_label.dataset import Dataset, ImageRef
 from adam_label.errors import AdamError, UnreadableImageError
 from adam_label.method.windows import clip_to_image
 from adam_label.parallel import threaded_map, usable_cores
+from adam_label.repository.store import key_of
 from adam_label.stages.workbench import Progress
 
 # More than this hardly changes what a class says about the unnamed boxes, and each costs a look.
@@ -25,6 +27,12 @@ class Picture:
     fingerprint: str
     size: tuple[int, int]
     rows: Ints  # Its boxes that have an area
+
+    @cached_property
+    def location(self) -> str:
+        """A key for its path, by which a later run can tell that the file was replaced."""
+        source = self.ref.source
+        return key_of(str(source.resolve())).hex() if isinstance(source, Path) else self.fingerprint
 
 
 @dataclass
