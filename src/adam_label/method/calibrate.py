@@ -6,7 +6,7 @@ from adam_label.arrays import Floats
 
 FLOOR = 1e-3
 # A logistic regression, fitted by benchmarks/calibration.py. In the order of `features`.
-COEFFICIENTS = np.array([0.38, 0.55, 0.19])
+COEFFICIENTS = np.array([0.3, 0.68, 0.17])
 
 
 def features(voted: Floats, alone: Floats) -> Floats:
