@@ -24,7 +24,7 @@ class Recipe:
     labels_as_evidence: bool = True
     # Vote
     voters: int = 8
-    reranked: int = 20  # Only the language model's candidates need it: the lexicon's come ranked by text.
+    reranked: int = 100  # Only the language model's candidates need it: the lexicon's come ranked by text.
     # Refine
     refinement_voters: int = 8
     refinement_rounds: int = 10
