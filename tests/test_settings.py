@@ -125,3 +125,12 @@ def test_a_bad_names_file_is_refused_with_what_to_change(file, content, advice):
 @pytest.mark.parametrize("load", [load_recipe, load_names])
 def test_a_tilde_that_names_no_home_is_a_missing_file(load):
     refusal(load, "~settings.txt")
+
+
+def test_comments_bullets_quotes_and_closing_commas_are_not_part_of_a_name(file):
+    content = '# my list\n- cat\n"rocket",\nperson,\n#10 envelope\n-ve\ntench, a fish\n'
+    assert load_names(file(content)) == ["cat", "rocket", "person", "#10 envelope", "-ve", "tench, a fish"]
+
+
+def test_a_file_with_several_names_on_every_line_is_refused(file):
+    assert "one line" in refusal(load_names, file("dog,cat\nbird,horse\n"))

@@ -29,6 +29,7 @@ from adam_label.repository.vocabulary import assign_class_ids
 from adam_label.result import Result, is_input
 from adam_label.settings import load_names, load_recipe
 from adam_label.stages.outcome import Outcome
+from adam_label.stages.pool import learn_corrections
 from adam_label.stages.workbench import Progress, Workbench, silent
 
 
@@ -74,6 +75,7 @@ class Labeler:
             )
         settings: dict[str, Any] = {"recipe": asdict(self.recipe), "names": listed}
         with open_repository(self.repository) as repository:
+            learn_corrections(repository, dataset)
             outcome = Outcome()
             if None in dataset.labels:
                 bench = Workbench(self.recipe, self.encoder, self._llm, repository, self._progress)

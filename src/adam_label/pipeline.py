@@ -8,14 +8,14 @@ import numpy as np
 from adam_label.dataset import Dataset
 from adam_label.method.choose import allowed_names, in_doubt
 from adam_label.method.refine import refine
-from adam_label.repository.store import key_of
+from adam_label.repository.store import Scope, key_of
 from adam_label.stages.lexicon_namer import LexiconNamer
 from adam_label.stages.naming import Namer, Task
 from adam_label.stages.outcome import Outcome, conclude, nothing_named
 from adam_label.stages.pool import gather_pool, remember
 from adam_label.stages.prompt_namer import PromptNamer
 from adam_label.stages.see import Sighting, take_look
-from adam_label.stages.survey import EXAMPLES_PER_CLASS, choose_examples, survey
+from adam_label.stages.survey import EXAMPLES_PER_CLASS, check_usable, choose_examples, survey
 from adam_label.stages.workbench import Workbench
 
 
@@ -26,12 +26,14 @@ def name_boxes(dataset: Dataset, names: Sequence[str] | None, bench: Workbench) 
     doubtful = np.union1d(unnamed, examples)
     found = survey(dataset, doubtful, bench.progress)
     if not found.usable()[unnamed].any():
+        check_usable(dataset, found)
         return nothing_named(dataset, found)
 
-    # Entries made in any other way are left alone, so that new settings give a fresh run's result.
+    # Guesses made in any other way are left alone, so that new settings give a fresh run's result.
     settings = key_of(astuple(recipe), bench.encoder.identity, bench.llm.identity, names and sorted(names))
+    scope = Scope(key_of(bench.encoder.identity), settings)
     seen_now = [key for picture in found.pictures.values() for key in (picture.fingerprint, picture.location)]
-    task = Task(dataset, found, names, bench.repository.entries(settings, seen_now, EXAMPLES_PER_CLASS))
+    task = Task(dataset, found, names, bench.repository.entries(scope, seen_now, EXAMPLES_PER_CLASS))
     namer: Namer = (LexiconNamer if recipe.candidates == "lexicon" else PromptNamer)(bench, task)
 
     # An encoder that can't pool over a box needs a close window for each, which the last look has.
@@ -55,5 +57,5 @@ def name_boxes(dataset: Dataset, names: Sequence[str] | None, bench: Workbench) 
         allowed,
     )
     outcome = conclude(task, pool, verdict, rounds, sum(sighting.encoded for sighting in sightings))
-    remember(bench.repository, settings, task, pool, verdict, outcome.guesses)
+    remember(bench.repository, scope, task, pool, verdict, outcome.guesses)
     return outcome

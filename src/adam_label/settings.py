@@ -1,6 +1,7 @@
 """Reading the two small files that steer a run: a recipe, and a list of names."""
 
 import os
+import re
 import tomllib
 from collections.abc import Iterable
 from dataclasses import fields, replace
@@ -17,6 +18,11 @@ Settings = TypeVar("Settings", Recipe, Look)
 
 MOST_NAMES = 100_000
 LONGEST_NAME = 200
+# A comment, or a name with any bullet, quotes and closing comma. "#10 envelope" and "-ve" are names.
+LISTED_NAME = re.compile(
+    r"""^(?:#+(?: .*)?|(?:[-*\u2022] +)?(?:(["'])(?P<quoted>.+)\1|(?P<name>.*?))[,;]?)$"""
+)
+SEPARATOR = re.compile("[,;]")
 LARGEST_SETTING = 10_000
 # Other numbers lie between 0 and `LARGEST_SETTING`.
 RANGES = {
@@ -50,7 +56,12 @@ def load_names(names: str | Path | Iterable[str]) -> list[str]:
     """The names in a file of one per line, or in a list."""
     where, lines = "names", names
     if isinstance(lines, str | Path):
-        where, lines = str(names), _read_text(user_path(lines)).splitlines()
+        where, lines = (
+            str(names),
+            [LISTED_NAME.sub(_bare, line.strip()) for line in _read_text(user_path(lines)).splitlines()],
+        )
+        if any(lines) and all(SEPARATOR.search(line) for line in lines if line):
+            raise UsageError(f"{where}: has several names on one line. Put each on its own.")
     listed = []
     for number, line in enumerate(lines, 1):
         name = " ".join(str(line).split())
@@ -64,9 +75,11 @@ def load_names(names: str | Path | Iterable[str]) -> list[str]:
         raise UsageError(
             f"{where}: holds {len(listed):,} names. List from 1 to {MOST_NAMES:,}, one on each line."
         )
-    if len(listed) == 1 and any(mark in listed[0] for mark in ",;"):
-        raise UsageError(f"{where}: all the names are on one line. Put each on its own.")
     return listed
+
+
+def _bare(line: re.Match[str]) -> str:
+    return line["quoted"] or line["name"] or ""
 
 
 def _read_text(path: Path) -> str:

@@ -165,3 +165,18 @@ def test_options_reach_the_run_and_a_users_names_stay_text(run_adam, tmp_path):
 
 def test_control_characters_in_an_error_stay_on_one_line(refused, tmp_path):
     assert r"a\nb\x1b[2J.json" in refused(2, tmp_path / "a\nb\x1b[2J.json", "--out", tmp_path / "out.json")
+
+
+def test_coordinates_between_0_and_1_are_refused(refused, source, tmp_path):
+    for row in range(2):
+        edit_box(source, row, bbox=[0.1, 0.1, 0.8, 0.8])
+
+    assert "between 0 and 1" in refused(1, source, "--out", tmp_path / "out.json")
+
+
+def test_an_output_inside_the_datasets_folder_can_be_written_again(run_adam, offline, tmp_path):
+    write_scenes(tmp_path, LABELLED)
+
+    runs = [run_adam("label", tmp_path, "--out", tmp_path / "named.json", **offline) for _ in range(2)]
+
+    assert [run.returncode for run in runs] == [0, 0]

@@ -256,3 +256,19 @@ def test_any_value_in_any_field_is_read_or_explained(load):
                 except AdamError as error:
                     assert "\n" not in str(error)
             record[key] = original
+
+
+def test_fields_that_a_guess_replaces_are_kept_in_its_mark(load):
+    dataset = load(document(box(category_id=7, candidates=[1, 2], adam="mine")), unnamed=["dog"])
+
+    named = rendered(dataset, {0: CAT}, {"cat": 8})
+
+    kept = {"input_candidates": [1, 2], "input_adam": "mine", "input_class": "dog"}
+    assert named["annotations"][0]["adam"] == {"source": "named", "name": "cat", **kept}
+    assert load(named).spare_classes == ()
+
+
+def test_a_guess_that_equals_the_unnamed_class_keeps_that_class(load):
+    named = rendered(load(document(box(category_id=7)), unnamed=["dog"]), {0: DOG})
+
+    assert (named["annotations"][0]["category_id"], named["categories"]) == (7, CATEGORIES)

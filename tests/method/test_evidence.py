@@ -98,17 +98,21 @@ def test_classes_that_look_alike_share_a_name_by_their_trusted_counts(labels, tr
     assert result == [pytest.approx({SKU: 0.75, OTHER_SKU: 0.25})]
 
 
-@pytest.mark.parametrize(
-    ("belief", "expected"),
-    [
-        (0.15, 0.15 + 0.85 / 2),  # Halfway to being recognised, so half of the rest moves.
-        (0.3, 0.3),
-        (0.9, 0.9),
-    ],
-)
-def test_the_better_the_encoder_knows_a_class_the_less_is_moved_to_it(belief, expected):
+@pytest.mark.parametrize("belief", [0.15, 0.3, 0.9])
+def test_the_better_the_encoder_knows_a_class_the_less_is_moved_to_it(belief):
     row = {SKU: belief, CAN: 1 - belief}
-    assert translated([row], examples([row], SKU)) == [pytest.approx({SKU: expected, CAN: 1 - expected})]
+    expected = belief + (1 - belief) ** 2  # Of the rest, as much moves as the encoder misses.
+    assert translated([row], examples([row], SKU)) == [
+        pytest.approx({SKU: expected, CAN: 1 - expected}, rel=1e-5)
+    ]
+
+
+# With two boxes assumed recognised, n unrecognised ones leave 2 / (n + 2): 0.5 for 2, and 0.15 for 34 / 3.
+@pytest.mark.parametrize(("trust", "moved"), [(2, 0), (34 / 3, 0.5)])
+def test_an_ordinary_word_is_redefined_only_by_many_labels(trust, moved):
+    row = {SKU: 0.0, CAN: 1.0}
+    result = translate(ballots([row]), examples([row], SKU, trust), FAMILY, np.ones(len(FAMILY), bool))
+    assert result.weight_of(np.array([SKU])) == pytest.approx([moved], abs=1e-5)
 
 
 def test_a_name_is_shared_among_its_heaviest_classes_only(monkeypatch):

@@ -172,12 +172,6 @@ def test_a_closed_list_reads_each_name_with_its_unlisted_kinds_but_not_the_rare_
     assert {entry.name: entry.phrases for entry in LEXICON.only(names).entries} == expected
 
 
-def test_respelling_changes_case_and_spacing_only():
-    lexicon = LEXICON.respelled(["Dog", "DOG", "Cairn_Terrier", "sofa", "wolves", "yak"])
-    assert lexicon.names == ["Dog", "terrier", "Cairn_Terrier", *LEXICON.names[3:]]
-    assert family_of(lexicon, "cairn terrier") == "Dog"
-
-
 def test_only_new_proposals_that_are_not_too_broad_are_added_once_each_as_rare():
     lexicon = LEXICON.with_proposals(["yak", "Dogs", "sofa", "animals", "Yaks", "pet", "oars", "oar"])
     assert lexicon.entries == (*LEXICON.entries, Entry.new("yak", RARE), Entry.new("oars", RARE))

@@ -7,7 +7,7 @@ import pytest
 
 from adam_label.errors import AdamError
 from adam_label.repository import store
-from adam_label.repository.store import FORMAT_VERSION, Entry, as_stored, key_of, open_repository
+from adam_label.repository.store import FORMAT_VERSION, Entry, Scope, as_stored, key_of, open_repository
 
 
 @pytest.fixture
@@ -21,11 +21,14 @@ def repository(path):
         yield opened
 
 
+SCOPE, OTHER = Scope(b"encoder", b"these"), Scope(b"encoder", b"other")
+
+
 def entry(image, name, trust=1.0, left=0.0):
     return Entry(image, [left, 0.0, 9.0, 9.0], np.ones(2), name, "label", trust)
 
 
-def listed(repository, settings=b"s", except_images=(), per_name=99):
+def listed(repository, settings=SCOPE, except_images=(), per_name=99):
     return [(e.image, e.name) for e in repository.entries(settings, except_images, per_name)]
 
 
@@ -49,12 +52,12 @@ def test_any_text_is_there_on_the_next_opening(path, text):
         repository.add_answers([(b"key", text, [text, "cat"])])
         repository.extend_vocabulary({text: text, "cat": 7})
         repository.replace_entries(
-            b"s", [Entry("image", [0.1, 2, 3, 1e6], np.array([0.5, -0.25]), text, "named", 0.3, [text])]
+            SCOPE, [Entry("image", [0.1, 2, 3, 1e6], np.array([0.5, -0.25]), text, "named", 0.3, [text])]
         )
     with open_repository(path) as repository:
         assert repository.answer(b"key") == [text, "cat"]
         assert repository.vocabulary() == [(text, text), ("cat", 7)]
-        (found,) = repository.entries(b"s", [], 1)
+        (found,) = repository.entries(SCOPE, [], 1)
     assert (found.image, found.box, found.embedding.tolist()) == ("image", [0.1, 2, 3, 1e6], [0.5, -0.25])
     assert (found.name, found.source, found.trust, found.candidates) == (text, "named", 0.3, [text])
 
@@ -87,16 +90,16 @@ def test_the_vocabulary_only_grows_oldest_first(repository):
 
 
 def test_entries_replace_those_of_their_own_images_and_settings_only(repository):
-    repository.replace_entries(b"s", [entry("a", "cat"), entry("a", "dog", left=1), entry("b", "cow")])
-    repository.replace_entries(b"other", [entry("a", "ant")])
-    repository.replace_entries(b"s", [entry("a", "yak", left=2)])
-    repository.replace_entries(b"s", [])
+    repository.replace_entries(SCOPE, [entry("a", "cat"), entry("a", "dog", left=1), entry("b", "cow")])
+    repository.replace_entries(OTHER, [entry("a", "ant")])
+    repository.replace_entries(SCOPE, [entry("a", "yak", left=2)])
+    repository.replace_entries(SCOPE, [])
     assert listed(repository) == [("a", "yak"), ("b", "cow")]
-    assert listed(repository, b"other") == [("a", "ant")]
+    assert listed(repository, OTHER) == [("a", "ant")]
 
 
 def test_of_two_entries_for_one_box_the_later_is_kept(repository):
-    repository.replace_entries(b"s", [entry("a", "cat"), entry("a", "dog")])
+    repository.replace_entries(SCOPE, [entry("a", "cat"), entry("a", "dog")])
     assert listed(repository) == [("a", "dog")]
 
 
@@ -108,13 +111,13 @@ def test_each_name_is_capped_to_its_most_trusted_entries_on_other_images(
     repository, except_images, per_name, images
 ):
     cats = [entry("c", "cat", 0.5), entry("b", "cat", 0.9), entry("a", "cat", 0.2)]
-    repository.replace_entries(b"s", [entry("d", "dog", 0.1), *cats])
-    repository.replace_entries(b"other", [entry("e", "cat", 1)])
-    assert "".join(image for image, _ in listed(repository, b"s", except_images, per_name)) == images
+    repository.replace_entries(SCOPE, [entry("d", "dog", 0.1), *cats])
+    repository.replace_entries(OTHER, [entry("e", "cat", 1)])
+    assert "".join(image for image, _ in listed(repository, SCOPE, except_images, per_name)) == images
 
 
 def test_more_images_can_be_left_out_than_sqlite_takes_parameters(repository):
-    repository.replace_entries(b"s", [entry("123", "cat"), entry("a", "dog")])
+    repository.replace_entries(SCOPE, [entry("123", "cat"), entry("a", "dog")])
     assert listed(repository, except_images=[str(i) for i in range(40_000)]) == [("a", "dog")]
 
 

@@ -91,3 +91,18 @@ def test_one_wrong_label_does_not_rename_a_whole_class(tmp_path):
     result = labeler().label(read_scenes(tmp_path, [*[["apple"]] * 12, [Labelled("apple", "lemon")]]))
 
     assert result.counts == {"apple": 12}
+
+
+def test_codes_are_learned_from_labels_when_they_are_also_the_list_of_names(tmp_path):
+    dataset = read_scenes(tmp_path, [*PRODUCTS, *[["apple"], ["lemon"]] * 6])
+
+    result = labeler().label(dataset, ["SKU-42", "SKU-17", "SKU-99"])
+
+    assert result.labels[12:] == ["SKU-17", "SKU-42"] * 6
+    assert min(guess.score for guess in result.guesses.values()) > 0.8
+
+
+def test_a_listed_name_is_spelled_as_the_dataset_spells_it(tmp_path):
+    dataset = read_scenes(tmp_path, [["dog"], [Labelled("dog", "DOG")]])
+
+    assert labeler().label(dataset, ["dog", "apple"]).labels == ["DOG", "DOG"]

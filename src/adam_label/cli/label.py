@@ -60,7 +60,7 @@ def label(
     labeler = Labeler(
         repository or f"{out}.adam", recipe=recipe, encoder=encoder, llm=llm, llm_url=llm_url, progress=track
     )
-    source = read(dataset, images, unnamed)
+    source = read(dataset, images, unnamed, output=out)
     check_output(
         out,
         source,

@@ -39,7 +39,8 @@ def _names(result: Result, seconds: float) -> Iterator[str]:
 
 
 def _nothing_unnamed(result: Result) -> Iterator[str]:
-    yield "No box is unnamed, so nothing was changed."
+    yield "No box is unnamed, so nothing was changed. To learn from labels, ADAM needs them in one file"
+    yield "with the unnamed boxes, or on images that it has named before."
     if classes := summarize(result.dataset)["classes"]:
         yield f"To name a class's boxes afresh, add --unnamed {_quoted(next(iter(classes)))}"
 

@@ -32,11 +32,17 @@ class Format(Protocol):
 FORMATS: tuple[Format, ...] = (coco,)
 
 
-def read(path: str | Path, images: str | Path | None = None, unnamed: Iterable[str] | None = None) -> Dataset:
+def read(
+    path: str | Path,
+    images: str | Path | None = None,
+    unnamed: Iterable[str] | None = None,
+    *,
+    output: Path | None = None,
+) -> Dataset:
     """Read an annotation file, or the only one in a folder. No image is opened, and none need exist.
 
     `images` is their folder, if it is in none of the usual places. `unnamed` lists the classes that mean
-    "no name yet", in place of `PLACEHOLDERS`.
+    "no name yet", in place of `PLACEHOLDERS`. In a folder, `output` is not one of the choices.
     """
     path = user_path(path)
     image_folder = None if images is None else user_path(images)
@@ -46,7 +52,7 @@ def read(path: str | Path, images: str | Path | None = None, unnamed: Iterable[s
     try:
         if not path.exists():
             raise UsageError(f"{path}: no such file or folder. Check the path.")
-        source = _only_dataset_in(path) if path.is_dir() else path
+        source = _only_dataset_in(path, output) if path.is_dir() else path
         for format_ in FORMATS:
             if (dataset := format_.read(source, image_folder, placeholders)) is not None:
                 return dataset
@@ -55,8 +61,9 @@ def read(path: str | Path, images: str | Path | None = None, unnamed: Iterable[s
     raise _unrecognised(source)
 
 
-def _only_dataset_in(folder: Path) -> Path:
+def _only_dataset_in(folder: Path, output: Path | None) -> Path:
     found = _datasets_in(folder)
+    found = [path for path in found if not (output and path.resolve() == output.resolve())] or found
     if len(found) == 1:
         return found[0]
     # Taking a split unasked would pass for having read the whole folder.

@@ -89,7 +89,7 @@ def to_dataset(
         classes=classes,
         # "1" takes 1 too, since a box may spell it either way.
         taken_ids=frozenset([*map(plain_id, ids), *ids]),
-        spare_classes=_spare_classes(categories, names, set(labels)),
+        spare_classes=_spare_classes(categories, names, {*labels, *_input_classes(annotations)}),
         image_folders=tuple(folders),
     )
 
@@ -167,6 +167,12 @@ def _labels(annotations: Table, names: list[str | None]) -> tuple[list[str | Non
         elif "score" in record:
             confidence[row] = as_number(record["score"])
     return labels, confidence.clip(0, 1)
+
+
+def _input_classes(annotations: Table) -> set[str]:
+    """The classes that an earlier run was told mean "no name yet"."""
+    marks = filter(None, map(mark_of, annotations.records))
+    return {str(mark["input_class"]) for mark in marks if "input_class" in mark}
 
 
 def _class_name(categories: Table, row: int) -> str:

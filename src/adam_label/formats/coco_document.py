@@ -34,9 +34,11 @@ class CocoDocument:
         content = dict(self.content)
         if guesses:
             ids = {**new_classes, **self.classes}
+            names = {str(id_): name for name, id_ in self.classes.items()}
             annotations = content["annotations"] = list(content["annotations"])
             for row, guess in guesses.items():
-                annotations[row] = _named(annotations[row], guess, ids[guess.name])
+                before = names.get(str(annotations[row].get("category_id")))
+                annotations[row] = _named(annotations[row], guess, ids[guess.name], before)
         if appended := [_category(*new) for new in new_classes.items() if new[0] not in self.classes]:
             content["categories"] = [*(content.get("categories") or []), *appended]
         # Half a surrogate pair is valid JSON but not UTF-8; `backslashreplace` gives it back its escape.
@@ -48,12 +50,15 @@ def _category(name: str, id_: ClassId) -> Record:
     return {"id": id_, "name": name, "supercategory": "", MARK: {"source": NAMED}}
 
 
-def _named(annotation: Record, guess: Guess, category_id: ClassId) -> Record:
-    # Where there is an earlier mark, `score` is ADAM's own, and the mark already holds the input's.
+def _named(annotation: Record, guess: Guess, category_id: ClassId, input_class: str | None) -> Record:
+    # Where there is an earlier mark, these fields are ADAM's own, and the mark already holds the input's.
     earlier = mark_of(annotation)
     mark = {**(earlier or {}), "source": NAMED, "name": guess.name}
-    if earlier is None and annotation.get("score") is not None:
-        mark["input_score"] = annotation["score"]
+    if earlier is None:
+        replaced = {key: annotation.get(key) for key in ("score", "candidates", MARK)} | {
+            "class": input_class
+        }
+        mark |= {f"input_{key}": value for key, value in replaced.items() if value is not None}
     return {
         **annotation,
         "category_id": category_id,

@@ -77,7 +77,7 @@ def translate(unnamed: Ballots, examples: Examples, family: Ints, familiar: Bool
     recognition = recognised / (sums_by(examples.labels, examples.trust, size) + assumed + TINY)
     expected = mass * unnamed_per_labelled[label]
     explained = expected / (np.maximum(sums_by(name, expected, size), unnamed_mass) + TINY)[name]
-    strangeness = (1 - recognition / RECOGNISED).clip(min=0)
+    strangeness = (1 - recognition / np.where(familiar, RECOGNISED, 1)).clip(min=0)
 
     targets = _heaviest_per_name(name, label, explained * strangeness[label], size)
     kept = unnamed.scaled((1 - targets.weights.sum(axis=1)).clip(min=0)[unnamed.names])

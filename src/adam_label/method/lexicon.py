@@ -152,11 +152,6 @@ class Lexicon:
         listed = (entry for entry in full.entries if entry.name in phrases)
         return Lexicon(replace(entry, parent=None, phrases=tuple(phrases[entry.name])) for entry in listed)
 
-    def respelled(self, classes: Iterable[str]) -> "Lexicon":
-        """With a class's spelling for each name that differs from it only in case or spacing."""
-        spelling = {phrase_of(name): name for name in _distinct(classes)}
-        return Lexicon(replace(e, name=spelling.get(phrase_of(e.name), e.name)) for e in self.entries)
-
     def with_proposals(self, proposals: Iterable[str], tier: int = RARE) -> "Lexicon":
         """With those of the names that are new, and not too broad to give."""
         return Lexicon([*self.entries, *(Entry.new(name, tier) for name in self.unknown(proposals))])

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -22,15 +22,35 @@ LOCK_WAIT_SECONDS = 1
 SCHEMA = f"""
 CREATE TABLE vocabulary (name TEXT NOT NULL, class_id TEXT NOT NULL, UNIQUE (name, class_id));
 CREATE TABLE outputs (digest BLOB PRIMARY KEY);
+CREATE TABLE labels (image TEXT NOT NULL, box TEXT NOT NULL, name TEXT NOT NULL, UNIQUE (image, box));
 CREATE TABLE entries (
-    settings BLOB NOT NULL, image TEXT NOT NULL, box TEXT NOT NULL, embedding BLOB NOT NULL,
-    name TEXT NOT NULL, source TEXT NOT NULL, trust REAL NOT NULL, candidates TEXT NOT NULL,
-    location TEXT NOT NULL, UNIQUE (settings, image, box)
+    encoder BLOB NOT NULL, settings BLOB NOT NULL, image TEXT NOT NULL, box TEXT NOT NULL,
+    embedding BLOB NOT NULL, name TEXT NOT NULL, source TEXT NOT NULL, trust REAL NOT NULL,
+    candidates TEXT NOT NULL, location TEXT NOT NULL, UNIQUE (settings, image, box)
 );
 CREATE TABLE embeddings (key BLOB PRIMARY KEY, vectors BLOB NOT NULL);
 CREATE TABLE answers (key BLOB PRIMARY KEY, question TEXT NOT NULL, names TEXT NOT NULL);
 PRAGMA application_id = {APPLICATION_ID};
 PRAGMA user_version = {FORMAT_VERSION};
+"""
+
+# A person's label overrides a box's name, and counts under any settings that share the encoder.
+SELECT_ENTRIES = """
+WITH excepted AS (SELECT value FROM json_each(:excepted)),
+usable AS (
+    SELECT entries.rowid AS id, image, box, coalesce(labels.name, entries.name) AS name,
+        iif(labels.name IS NULL, source, 'label') AS source, iif(labels.name IS NULL, trust, 1.0) AS trust,
+        max(settings = :settings)  -- Of a box's entries, this picks the one made with these settings.
+    FROM entries LEFT JOIN labels USING (image, box)
+    WHERE encoder = :encoder AND (settings = :settings OR labels.name IS NOT NULL)
+        AND image NOT IN excepted AND location NOT IN excepted
+    GROUP BY image, box
+),
+ranked AS (
+    SELECT *, row_number() OVER (PARTITION BY name ORDER BY trust DESC, image, box) AS rank FROM usable
+)
+SELECT r.image, r.box, embedding, r.name, r.source, r.trust, candidates, location
+FROM ranked AS r JOIN entries ON entries.rowid = id WHERE rank <= :per_name ORDER BY r.image, r.box
 """
 
 ADVICE = {
@@ -53,6 +73,13 @@ class Entry:
     trust: float
     candidates: Sequence[str] = ()  # The language model's
     location: str = ""  # A key for the image's path
+
+
+class Scope(NamedTuple):
+    """Keys for what an entry was made with."""
+
+    encoder: bytes
+    settings: bytes  # Everything, the encoder included
 
 
 def key_of(*parts: object) -> bytes:
@@ -123,23 +150,10 @@ class Repository:
             rows = ((key, json.dumps(question), json.dumps(names)) for key, question, names in answers)
             self._db.executemany("INSERT OR REPLACE INTO answers VALUES (?, ?, ?)", rows)
 
-    def entries(self, settings: bytes, except_images: Collection[str], per_name: int) -> list[Entry]:
-        """Of the entries made with these settings, the `per_name` most trusted of each name.
-
-        `except_images` holds fingerprints and locations.
-        """
-        rows = self._db.execute(
-            """WITH excepted AS (SELECT value FROM json_each(?))
-               SELECT image, box, embedding, name, source, trust, candidates, location
-               FROM entries WHERE rowid IN (
-                   SELECT id FROM (
-                       SELECT rowid AS id,
-                           row_number() OVER (PARTITION BY name ORDER BY trust DESC, image, box) AS rank
-                       FROM entries WHERE settings = ? AND image NOT IN excepted AND location NOT IN excepted
-                   ) WHERE rank <= ?
-               ) ORDER BY image, box""",
-            [json.dumps(list(except_images)), settings, per_name],
-        )
+    def entries(self, scope: Scope, except_images: Collection[str], per_name: int) -> list[Entry]:
+        """Each name's `per_name` most trusted entries. `except_images` has fingerprints and locations."""
+        options = {**scope._asdict(), "excepted": json.dumps(list(except_images)), "per_name": per_name}
+        rows = self._db.execute(SELECT_ENTRIES, options)
         return [
             Entry(
                 image,
@@ -154,12 +168,12 @@ class Repository:
             for image, box, blob, name, source, trust, candidates, location in rows
         ]
 
-    def replace_entries(self, settings: bytes, entries: Sequence[Entry]) -> None:
+    def replace_entries(self, scope: Scope, entries: Sequence[Entry]) -> None:
         """These become the only entries of their images, under these settings."""
-        images = {(settings, entry.image) for entry in entries}
+        images = {(scope.settings, entry.image) for entry in entries}
         rows = (
             (
-                settings,
+                *scope,
                 e.image,
                 json.dumps(e.box),
                 _to_blob(e.embedding),
@@ -173,7 +187,17 @@ class Repository:
         )
         with self._db:
             self._db.executemany("DELETE FROM entries WHERE settings = ? AND image = ?", images)
-            self._db.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+            self._db.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+
+    def locations(self) -> set[str]:
+        """Those of the images that have entries."""
+        return {location for (location,) in self._db.execute("SELECT DISTINCT location FROM entries")}
+
+    def add_labels(self, labels: Iterable[tuple[str, Sequence[float], str]]) -> None:
+        """People's names for boxes, each with its image's fingerprint and its corners."""
+        with self._db:
+            rows = ((image, json.dumps(box), json.dumps(name)) for image, box, name in labels)
+            self._db.executemany("INSERT OR REPLACE INTO labels VALUES (?, ?, ?)", rows)
 
     def vocabulary(self) -> list[tuple[str, int | str]]:
         """Every name and class id that was ever paired, oldest first."""

@@ -1,25 +1,21 @@
-"""The default recipe's proposals and vote: the lexicon, then context, priors and neighbours."""
+"""The default recipe's vote: the lexicon's proposals, then context, priors and neighbours."""
 
 from collections import Counter
 
 import numpy as np
 
-from adam_label.arrays import Ints, unit
-from adam_label.method import context, evidence
+from adam_label.arrays import unit
+from adam_label.method import context
 from adam_label.method.ballots import Ballots, tally
-from adam_label.method.match import Reader
 from adam_label.method.prior import apply_priors
 from adam_label.method.vote import pulled_together, with_neighbours
 from adam_label.repository.neighbours import nearest
 from adam_label.stages.ask import ask
-from adam_label.stages.captions import embed_captions, shipped_lexicon
 from adam_label.stages.naming import Pool, Task, Verdict
-from adam_label.stages.see import blank_embedding
+from adam_label.stages.proposer import Proposer
 from adam_label.stages.workbench import Workbench
 
-# These bound the language model's cost, however many boxes and classes there are.
-MOST_QUESTIONS = 128
-MOST_PROPOSALS = 64
+MOST_QUESTIONS = 128  # Bounds the language model's cost, however many boxes and classes there are.
 
 
 class LexiconNamer:
@@ -29,15 +25,8 @@ class LexiconNamer:
         classes = [label for label, _ in Counter(label for _, label in known).most_common(MOST_QUESTIONS)]
         self._answers = ask(bench, map(context.label_question, classes)) if classes else {}
 
-        lexicon = task.vocabulary(shipped_lexicon())
-        if task.names is None:
-            proposed = Counter(name for names in self._answers.values() for name in names)
-            proposals = lexicon.unknown(name for name, _ in proposed.most_common())[:MOST_PROPOSALS]
-            lexicon = lexicon.with_proposals([*(entry.name for entry in task.remembered), *proposals])
-        self._reader = Reader(lexicon, embed_captions(bench, lexicon.captions), bench.encoder.logit_scale)
-        self._familiar = np.array([shipped_lexicon().find(name) is not None for name in lexicon.names])
-        self._blank = blank_embedding(bench)
-
+        self._proposer = Proposer(bench, task, self._answers.values())
+        lexicon = self._proposer.lexicon
         seen_with = {
             label: lexicon.find_all(self._answers[context.label_question(label)]) for label in classes
         }
@@ -48,7 +37,7 @@ class LexiconNamer:
         self._expected = expected[~np.isin(lexicon.family[expected[:, 1]], labelled)]
 
     def propose_and_vote(self, pool: Pool) -> Verdict:
-        recipe, lexicon, count = self._recipe, self._reader.lexicon, len(pool.unnamed)
+        recipe, lexicon, count = self._recipe, self._proposer.lexicon, len(pool.unnamed)
         family = lexicon.family
         pool = pool.keeping(lambda entry: lexicon.find(entry.name) is not None)
         embeddings = pool.embeddings
@@ -59,18 +48,23 @@ class LexiconNamer:
         neighbours = nearest(unit(embeddings - embeddings.mean(axis=0)), len(embeddings), most)
         neighbours = neighbours.discounted(pool.image_of)
         voters = neighbours.first(recipe.voters)
-        beliefs = self._reader.beliefs(pulled_together(embeddings, voters, count), self._blank)
-        examples = evidence.Examples(beliefs[count:], labels, np.array([e.trust for e in pool.others]))
-        proposals, labelled = self._propose(beliefs[:count], examples, pool.image_of)
 
-        detail = with_neighbours(proposals, labelled, voters)
+        labelled = Ballots(labels[:, None], np.array([entry.trust for entry in pool.others])[:, None])
+        beliefs, labelled = self._proposer.propose(pulled_together(embeddings, voters, count), labelled)
+        beliefs = context.favour_expected(
+            beliefs, family, pool.image_of[:count], self._expected, recipe.context_bonus
+        )
+        if recipe.priors:
+            beliefs = apply_priors(beliefs, labelled, family, pool.image_of)
+
+        detail = with_neighbours(beliefs, labelled, voters)
         votes = tally(detail.renamed(family), keep=detail.names.shape[1])
         families = np.hstack([votes.names[:, 0], family[labels]])
         return Verdict(
             lexicon,
             votes,
             detail,
-            alone=self._reader.beliefs(embeddings[:count], self._blank).renamed(family),
+            alone=self._proposer.beliefs(embeddings[:count]).renamed(family),
             settled=np.bincount(labels, minlength=len(lexicon)) > 0,
             labels=families,
             embeddings=embeddings,
@@ -78,23 +72,6 @@ class LexiconNamer:
             neighbours=neighbours.first(recipe.refinement_voters).of(count),
             answers=self._answers,
         )
-
-    def _propose(
-        self, beliefs: Ballots, examples: evidence.Examples, image_of: Ints
-    ) -> tuple[Ballots, Ballots]:
-        """The unnamed boxes' ballots, and the labelled boxes'."""
-        family = self._reader.lexicon.family
-        labelled = Ballots(examples.labels[:, None], examples.trust[:, None])
-        if len(examples.labels):
-            goes_on = evidence.continuation(beliefs, examples, family)[family]
-            beliefs = evidence.translate(beliefs, examples, family, self._familiar)
-            beliefs = beliefs.scaled(goes_on[beliefs.names]).normalised()
-            labelled = labelled.scaled(goes_on[labelled.names])
-        own_images, bonus = image_of[: len(beliefs.names)], self._recipe.context_bonus
-        beliefs = context.favour_expected(beliefs, family, own_images, self._expected, bonus)
-        if self._recipe.priors:
-            beliefs = apply_priors(beliefs, labelled, family, image_of)
-        return beliefs, labelled
 
 
 def _known_beside_unnamed(task: Task) -> list[tuple[int, str]]:

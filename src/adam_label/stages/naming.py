@@ -10,7 +10,7 @@ import numpy as np
 from adam_label.arrays import Bools, Floats, Ints
 from adam_label.dataset import Dataset
 from adam_label.method.ballots import Ballots
-from adam_label.method.lexicon import Lexicon
+from adam_label.method.lexicon import Lexicon, phrase_of
 from adam_label.method.vote import Neighbours
 from adam_label.repository.store import Entry
 from adam_label.stages.survey import Survey
@@ -25,12 +25,25 @@ class Task:
 
     def vocabulary(self, base: Lexicon) -> Lexicon:
         """`base` in the user's terms. Where they spell a class in two ways, the dataset's wins."""
-        labels = dict.fromkeys(label for label in self.dataset.labels if label is not None)
-        classes = [*labels, *self.dataset.spare_classes]
         if self.names is not None:
-            return base.only(self.names).respelled([*classes, *self.dataset.classes])
-        earlier = (entry.name for entry in self.remembered if entry.source == "label")
-        return base.with_classes([*classes, *earlier])
+            return base.with_classes(self._spelled(self.names))
+        # An earlier guess that `base` lacks came from a class of theirs, or was settled from a proposal.
+        ours = set(base.names)
+        earlier = (
+            entry.name for entry in self.remembered if entry.source == "label" or entry.name not in ours
+        )
+        return base.with_classes([*self._classes(), *earlier])
+
+    def offered(self, base: Lexicon) -> Lexicon:
+        """The part of the vocabulary that may be given."""
+        return self.vocabulary(base) if self.names is None else base.only(self._spelled(self.names))
+
+    def _classes(self) -> list[str]:
+        return [*dict.fromkeys(filter(None, self.dataset.labels)), *self.dataset.spare_classes]
+
+    def _spelled(self, names: Sequence[str]) -> list[str]:
+        theirs = {phrase_of(name): name for name in reversed([*self._classes(), *self.dataset.classes])}
+        return [theirs.get(phrase_of(name), name) for name in names]
 
 
 @dataclass(frozen=True)

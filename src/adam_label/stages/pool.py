@@ -5,11 +5,13 @@ from typing import Literal
 
 import numpy as np
 
-from adam_label.arrays import Floats, Ints, unit
-from adam_label.dataset import Guess
-from adam_label.repository.store import Entry, Repository
+from adam_label.arrays import Bools, Floats, Ints, unit
+from adam_label.dataset import Dataset, Guess
+from adam_label.repository.store import Entry, Repository, Scope
 from adam_label.stages.naming import Pool, Task, Verdict
 from adam_label.stages.see import Sighting
+from adam_label.stages.survey import Survey, location_of, survey
+from adam_label.stages.workbench import silent
 
 MACHINE_TRUST = (
     0.5  # A detector's label, or an earlier guess, weighs this times its score. A person's weighs 1.
@@ -40,7 +42,7 @@ def gather_pool(task: Task, sightings: Sequence[Sighting], unnamed: Ints, exampl
 
 def remember(
     repository: Repository,
-    settings: bytes,
+    scope: Scope,
     task: Task,
     pool: Pool,
     verdict: Verdict,
@@ -60,8 +62,30 @@ def remember(
         for index, row in enumerate(pool.unnamed.tolist())
     ]
     labelled = pool.others[: len(pool.others) - len(task.remembered)]
-    # Where a labelled box and an unnamed one coincide, the later entry is the one kept.
-    repository.replace_entries(settings, [*named, *labelled])
+    _record_labels(repository, task.dataset, task.survey)
+    repository.replace_entries(scope, [*named, *labelled])
+
+
+def learn_corrections(repository: Repository, dataset: Dataset) -> None:
+    """Take people's labels for boxes that earlier runs saw. This needs no model."""
+    if known := repository.locations():
+        seen_before = np.array([location_of(ref) in known for ref in dataset.images], dtype=bool)
+        rows = np.flatnonzero(seen_before[dataset.image_of] & _by_people(dataset))
+        _record_labels(repository, dataset, survey(dataset, rows, silent))
+
+
+def _by_people(dataset: Dataset) -> Bools:
+    labelled: Bools = np.array([label is not None for label in dataset.labels], bool)
+    return labelled & np.isnan(dataset.confidence)
+
+
+def _record_labels(repository: Repository, dataset: Dataset, found: Survey) -> None:
+    by_people = _by_people(dataset)
+    repository.add_labels(
+        (picture.fingerprint, found.corners[row].tolist(), str(dataset.labels[row]))
+        for picture in found.pictures.values()
+        for row in picture.rows[by_people[picture.rows]].tolist()
+    )
 
 
 def _entry(

@@ -75,7 +75,7 @@ class PromptNamer:
         proposed = Lexicon([]).with_proposals(proposals, EVERYDAY)
         if self._task.names is None and not proposed:
             raise AdamError("The language model proposed no name for any box. Try another, with --llm.")
-        return self._task.vocabulary(proposed)
+        return self._task.offered(proposed)
 
 
 def _things(names: list[str]) -> list[str]:

@@ -30,9 +30,7 @@ class Picture:
 
     @cached_property
     def location(self) -> str:
-        """A key for its path, by which a later run can tell that the file was replaced."""
-        source = self.ref.source
-        return key_of(str(source.resolve())).hex() if isinstance(source, Path) else self.fingerprint
+        return location_of(self.ref) or self.fingerprint
 
 
 @dataclass
@@ -51,6 +49,11 @@ class Survey:
     def give_up(self, image: int, error: UnreadableImageError) -> None:
         self.pictures.pop(image, None)
         self.unreadable[image] = str(error)
+
+
+def location_of(ref: ImageRef) -> str | None:
+    """A key for an image's path, by which a later run can tell that the file was replaced."""
+    return key_of(os.path.abspath(ref.source)).hex() if isinstance(ref.source, Path) else None  # noqa: PTH100
 
 
 def choose_examples(dataset: Dataset, unnamed: Ints) -> Ints:
@@ -85,13 +88,22 @@ def survey(dataset: Dataset, rows: Ints, progress: Progress) -> Survey:
         extent = corners[:, 2:] - corners[:, :2]
         has_area = (extent.min(axis=1) > 0.01) & (extent.max(axis=1) > 1)
         found.pictures[image] = Picture(dataset.images[image], fingerprint, frame.size, own[has_area])
-    if not found.pictures and not any(_exists(ref) for ref in dataset.images):
+    return found
+
+
+def check_usable(dataset: Dataset, found: Survey) -> None:
+    """Where nothing at all can be named, the cause is the dataset, and skipping would pass for success."""
+    if not any(_exists(ref) for ref in dataset.images):
         looked = ", ".join(map(str, dataset.image_folders))
         raise AdamError(
-            f"{dataset.document.path}: none of its images, such as {refs[0].name}, was found in {looked}. "
-            "Give their folder with --images."
+            f"{dataset.document.path}: none of its images, such as {dataset.images[0].name}, was found in "
+            f"{looked}. Give their folder with --images."
         )
-    return found
+    if found.pictures and dataset.boxes[:, 2:].all(axis=1).any() and dataset.boxes.max() <= 1:
+        raise AdamError(
+            f"{dataset.document.path or 'boxes'}: every coordinate is between 0 and 1. "
+            "Multiply them by the image's width and height, since ADAM needs pixels."
+        )
 
 
 def _exists(ref: ImageRef) -> bool:
