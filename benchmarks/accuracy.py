@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 from statistics import mean
 
-from harness import SETS, Task, adam_label
+from harness import SETS, Task, adam_label, forget_boxes
 
 FIGURES = ("named", "macro", "top5", "surest_half", "calibration_error", "consistency", "names", "harmed")
 NOVEL = ("novel0", "novel1", "novel2", "novel3")
@@ -28,6 +28,7 @@ def report(
     scores = []
     for name in tasks:
         task = Task.pose(suite, dataset, name, work)
+        forget_boxes(Path(f"{out}.adam"))
         recipe.write_text(WITHOUT.get(without, ""), encoding="utf-8")
         adam_label(
             task.annotations, "--out", out, "--recipe", recipe, *(["--names", task.names] if names else [])

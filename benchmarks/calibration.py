@@ -7,7 +7,7 @@ from pathlib import Path
 from unittest import mock
 
 import numpy as np
-from harness import SETS, Task
+from harness import SETS, Task, forget_boxes
 
 import adam_label as adam
 from adam_label.arrays import Floats
@@ -29,10 +29,12 @@ def observe(suite: Path, work: Path, dataset: str) -> tuple[Floats, Floats]:
         for name in [category["name"]]
     }
     task = Task.pose(suite, dataset, "blind", work)
+    repository = work / f"{dataset}.json.adam"
+    forget_boxes(repository)
     features, outcomes = [], []
     for names in (None, task.names):
         with mock.patch.object(calibrate, "features", wraps=calibrate.features) as spy:
-            result = adam.Labeler(work / f"{dataset}.json.adam").label(adam.read(task.annotations), names)
+            result = adam.Labeler(repository).label(adam.read(task.annotations), names)
         features.append(calibrate.features(*spy.call_args.args))
         outcomes += [
             key(guess.name) in right[truth["annotations"][row]["category_id"]]

@@ -5,9 +5,11 @@ SUITE is a folder with `judge/` (judge.py, baseline.py) and `data/` (a folder fo
 
 import json
 import os
+import sqlite3
 import subprocess
 import sys
 import time
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -48,6 +50,13 @@ class Task:
         return python(
             self.suite / "judge/judge.py", verb, self.suite / "data" / self.dataset, self.name, path
         )
+
+
+def forget_boxes(repository: Path) -> None:
+    """Leave only embeddings and answers, so that one task's labels can't help the next."""
+    if repository.exists():
+        with closing(sqlite3.connect(repository)) as database:
+            database.executescript("DELETE FROM entries; DELETE FROM labels;")
 
 
 def adam_label(*arguments: object) -> tuple[float, float]:

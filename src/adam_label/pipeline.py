@@ -15,7 +15,7 @@ from adam_label.stages.outcome import Outcome, conclude, nothing_named
 from adam_label.stages.pool import gather_pool, remember
 from adam_label.stages.prompt_namer import PromptNamer
 from adam_label.stages.see import Sighting, take_look
-from adam_label.stages.survey import EXAMPLES_PER_CLASS, check_usable, choose_examples, survey
+from adam_label.stages.survey import EXAMPLES_PER_CLASS, check_usable, choose_examples, location_of, survey
 from adam_label.stages.workbench import Workbench
 
 
@@ -32,8 +32,9 @@ def name_boxes(dataset: Dataset, names: Sequence[str] | None, bench: Workbench) 
     # Guesses made in any other way are left alone, so that new settings give a fresh run's result.
     settings = key_of(astuple(recipe), bench.encoder.identity, bench.llm.identity, names and sorted(names))
     scope = Scope(key_of(bench.encoder.identity), settings)
-    seen_now = [key for picture in found.pictures.values() for key in (picture.fingerprint, picture.location)]
-    task = Task(dataset, found, names, bench.repository.entries(scope, seen_now, EXAMPLES_PER_CLASS))
+    own_images = {picture.fingerprint for picture in found.pictures.values()}
+    own_images.update(filter(None, map(location_of, dataset.images)))
+    task = Task(dataset, found, names, bench.repository.entries(scope, own_images, EXAMPLES_PER_CLASS))
     namer: Namer = (LexiconNamer if recipe.candidates == "lexicon" else PromptNamer)(bench, task)
 
     # An encoder that can't pool over a box needs a close window for each, which the last look has.

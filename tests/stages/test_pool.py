@@ -45,3 +45,11 @@ def test_a_class_that_was_only_declared_keeps_its_spelling_and_id_in_later_runs(
     namer.label(adam.read(source))
 
     assert namer.label(read_scenes(tmp_path / "two", [["dog"]])).new_classes == {"Dogs": 5}
+
+
+def test_the_datasets_own_images_are_never_remembered_even_if_this_run_does_not_open_them(tmp_path):
+    namer = labeler(recipe=adam.Recipe(labels_as_evidence=False))
+    namer.label(read_scenes(tmp_path, [*FRUIT, ["dog"]]))
+    dataset = read_scenes(tmp_path, [*CODED, ["apple"]])
+
+    assert namer.label(dataset).labels[-1] == "apple"
