@@ -49,14 +49,14 @@ def fit(observations: list[tuple[Floats, Floats]]) -> Floats:
     weights = np.hstack([np.full(len(y), 1 / len(y)) for _, y in observations])
     coefficients = np.zeros(features.shape[1])
     for _ in range(NEWTON_STEPS):
-        chance = 1 / (1 + np.exp(-features @ coefficients))
+        chance = calibrate.logistic(features, coefficients)
         curvature = features.T @ (features * (weights * chance * (1 - chance))[:, None])
         coefficients += np.linalg.solve(curvature, features.T @ (weights * (outcomes - chance)))
     return coefficients
 
 
 def calibration_error(coefficients: Floats, features: Floats, outcomes: Floats) -> float:
-    chance = 1 / (1 + np.exp(-features @ coefficients))
+    chance = calibrate.logistic(features, coefficients)
     return float(np.abs(np.bincount((chance * BINS).astype(int), chance - outcomes)).sum() / len(outcomes))
 
 

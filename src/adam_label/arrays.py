@@ -51,6 +51,11 @@ def sums_by(keys: Ints, weights: Floats, size: int = 0) -> Floats:
     return np.bincount(keys.ravel(), weights.ravel(), size).astype(float)
 
 
+def pair_keys(first: Ints, second: Ints, size: int) -> Ints:
+    """One number for each pair, which `divmod` by `size` takes apart. `second` lies below `size`."""
+    return first.astype(np.int64) * size + second
+
+
 def group_rows(keys: Ints) -> dict[int, Ints]:
     """The rows that hold each key, by ascending key."""
     order = np.argsort(keys, kind="stable")

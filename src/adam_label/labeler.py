@@ -1,6 +1,5 @@
 """The Python interface."""
 
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import asdict
 from functools import cached_property
@@ -82,8 +81,7 @@ class Labeler:
                 outcome = name_boxes(dataset, listed, bench)
             if outcome.guesses:
                 settings |= {"encoder": self.encoder.identity, "llm": self._llm.identity}
-            commonest_first = Counter(guess.name for guess in outcome.guesses.values()).most_common()
-            new_classes = assign_class_ids((name for name, _ in commonest_first), dataset, repository)
+            new_classes = assign_class_ids(outcome.counts, dataset, repository)
         return Result(
             **vars(outcome),
             dataset=dataset,

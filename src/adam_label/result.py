@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -34,11 +33,6 @@ class Result(Outcome):
             self.guesses[row].name if row in self.guesses else label
             for row, label in enumerate(self.dataset.labels)
         ]
-
-    @property
-    def counts(self) -> dict[str, int]:
-        """How many boxes ADAM gave each name, the commonest first."""
-        return dict(Counter(guess.name for guess in self.guesses.values()).most_common())
 
     @property
     def unsure(self) -> list[int]:

@@ -1,5 +1,6 @@
 """A few weighted names for each box. Nothing in the method holds boxes x lexicon."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -20,6 +21,13 @@ class Ballots:
         """A full vote for each name in a row."""
         return cls(names, (names != NO_NAME).astype(np.float32))
 
+    @classmethod
+    def stacked(cls, blocks: Sequence["Ballots"]) -> Self:
+        """The blocks' rows, one block after another."""
+        return cls(
+            np.vstack([block.names for block in blocks]), np.vstack([block.weights for block in blocks])
+        )
+
     def __getitem__(self, rows: Ints | Bools | slice) -> Self:
         return type(self)(self.names[rows], self.weights[rows])
 
@@ -31,7 +39,12 @@ class Ballots:
 
     def renamed(self, new_names: Ints) -> Self:
         """With `new_names[name]` in place of each name. A row may then hold a name twice."""
-        return type(self)(np.where(self.names == NO_NAME, NO_NAME, new_names[self.names]), self.weights)
+        names = np.where(self.names == NO_NAME, NO_NAME, new_names[self.names])
+        return type(self)(names, self.weights * (names != NO_NAME))
+
+    def folded(self, family: Ints) -> "Ballots":
+        """Added up by family, best first."""
+        return tally(self.renamed(family), keep=self.names.shape[1])
 
     def weight_of(self, names: Ints) -> Floats:
         """[boxes] what each row gives to its entry in `names`."""
@@ -55,9 +68,7 @@ def tally(*parts: Ballots, keep: int) -> Ballots:
     blocks = [
         _tally([part[rows] for part in parts], keep) for rows in row_blocks(len(parts[0].names), 8 * width)
     ]
-    return Ballots(
-        np.vstack([block.names for block in blocks]), np.vstack([block.weights for block in blocks])
-    )
+    return Ballots.stacked(blocks)
 
 
 def _tally(parts: list[Ballots], keep: int) -> Ballots:

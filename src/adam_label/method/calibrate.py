@@ -15,5 +15,9 @@ def features(voted: Floats, alone: Floats) -> Floats:
     return np.column_stack([np.ones(len(voted)), np.log(clipped / (1 - clipped))])
 
 
+def logistic(table: Floats, coefficients: Floats) -> Floats:
+    return np.asarray(1 / (1 + np.exp(-table @ coefficients)))
+
+
 def chance_right(voted: Floats, alone: Floats) -> Floats:
-    return np.asarray(1 / (1 + np.exp(-features(voted, alone) @ COEFFICIENTS)))
+    return logistic(features(voted, alone), COEFFICIENTS)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from adam_label.arrays import Floats, Ints
+from adam_label.arrays import Floats, Ints, pair_keys
 from adam_label.method.ballots import Ballots
 from adam_label.method.lexicon import phrase_of
 
@@ -37,8 +37,8 @@ def label_question(label: str) -> str:
 
 def favour_expected(beliefs: Ballots, family: Ints, image_of: Ints, expected: Ints, bonus: float) -> Ballots:
     """Add `bonus` logits to the names in the families that `expected` [pairs, 2] lists for a box's image."""
-    wanted = expected[:, 0].astype(np.int64) * len(family) + family[expected[:, 1]]
-    listed = np.isin(image_of[:, None].astype(np.int64) * len(family) + family[beliefs.names], wanted)
+    wanted = pair_keys(expected[:, 0], family[expected[:, 1]], len(family))
+    listed = np.isin(pair_keys(image_of[:, None], family[beliefs.names], len(family)), wanted)
     return beliefs.scaled(np.exp(bonus * listed)).normalised()
 
 

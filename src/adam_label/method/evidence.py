@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from adam_label.arrays import TINY, Bools, Floats, Ints, group_rows, sums_by
+from adam_label.arrays import TINY, Bools, Floats, Ints, group_rows, pair_keys, sums_by
 from adam_label.method.ballots import NO_NAME, Ballots, tally
 
 # A class's clearest labelled boxes are those above this quantile of belief. Lookalikes rarely get there.
@@ -45,7 +45,7 @@ def continuation(unnamed: Ballots, examples: Examples, family: Ints) -> Floats:
             threshold[label] = level
             clear_per_belief[label] = (own[rows] >= level).sum() / (own[rows].sum() + 1)
 
-    folded = tally(unnamed.renamed(family), keep=unnamed.names.shape[1])
+    folded = unnamed.folded(family)
     expected = folded.totals(size) * clear_per_belief
     found = np.bincount(folded.names[folded.weights >= threshold[folded.names]], minlength=size)
     overall = (np.minimum(found, expected).sum() + BENEFIT_OF_DOUBT) / (expected.sum() + BENEFIT_OF_DOUBT)
@@ -62,7 +62,7 @@ def translate(unnamed: Ballots, examples: Examples, family: Ints, familiar: Bool
     """
     size = len(family)
     weighted = examples.beliefs.scaled(examples.trust[:, None])
-    pairs = weighted.names.astype(np.int64) * size + examples.labels[:, None]
+    pairs = pair_keys(weighted.names, examples.labels[:, None], size)
     distinct, pair_of = np.unique(pairs, return_inverse=True)
     name, label = np.divmod(distinct, size)
     mass = sums_by(pair_of, weighted.weights)

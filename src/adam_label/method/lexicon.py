@@ -158,7 +158,8 @@ class Lexicon:
 
     def unknown(self, names: Iterable[str]) -> list[str]:
         """Those that no entry or group has, once each."""
-        seen = {spellings(group)[0] for entry in self.entries for group in entry.groups}
+        groups = {group for entry in self.entries for group in entry.groups}
+        seen = {spellings(group)[0] for group in groups}
         new = []
         for name in dict.fromkeys(names):
             if self.find(name) is None and seen.isdisjoint(keys := spellings(name)):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from adam_label.arrays import Floats, Ints, sums_by
+from adam_label.arrays import Floats, Ints, pair_keys, sums_by
 from adam_label.method.ballots import Ballots
 
 ROUNDS = 6
@@ -33,7 +33,7 @@ def apply_priors(beliefs: Ballots, labelled: Ballots, family: Ints, image_of: In
 
 
 def _pairs(owners: Ints, families: Ints, size: int) -> Ints:
-    return (owners[:, None].astype(np.int64) * size + families).ravel()
+    return pair_keys(owners[:, None], families, size).ravel()
 
 
 def _ids(values: Ints) -> Ints:

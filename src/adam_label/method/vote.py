@@ -81,9 +81,7 @@ def vote(ballots: Ballots, neighbours: Ints, weights: Floats, keep: int) -> Ball
         tally(ballots.gathered(neighbours[rows], weights[rows]), keep=keep)
         for rows in row_blocks(len(neighbours), width)
     ]
-    return Ballots(
-        np.vstack([block.names for block in blocks]), np.vstack([block.weights for block in blocks])
-    )
+    return Ballots.stacked(blocks)
 
 
 def label_probabilities(label_sets: Ints, neighbours: Neighbours, keep: int) -> Ballots:

@@ -30,11 +30,11 @@ class TorchEncoder:
     def identity(self) -> str:
         return f"{self.model}|float32"
 
-    @property
+    @cached_property  # Like `logit_scale`, so that asking after `release` does not load the weights again.
     def optics(self) -> Optics:
         return Optics(patch=self.network.config.vision_config.image_size, grid=1)
 
-    @property
+    @cached_property
     def logit_scale(self) -> float:
         return float(self.network.logit_scale.detach().exp())
 

@@ -11,6 +11,7 @@ from adam_label.arrays import Floats, unit
 from adam_label.files import cached_file, write_atomically
 from adam_label.method import attributes
 from adam_label.method.lexicon import CAPTION, Lexicon, parse
+from adam_label.method.match import Reader
 from adam_label.models.encoder import Encoder
 from adam_label.repository.store import as_stored, key_of
 from adam_label.stages.workbench import Progress, Workbench, release
@@ -59,6 +60,10 @@ def embed_captions(bench: Workbench, captions: Sequence[str]) -> Floats:
         release(bench.encoder)
     rows = [known[text] if text in known else bench.repository.vectors(keys[text]) for text in captions]
     return unit(np.array(rows))
+
+
+def reader_for(bench: Workbench, lexicon: Lexicon) -> Reader:
+    return Reader(lexicon, embed_captions(bench, lexicon.captions), bench.encoder.logit_scale)
 
 
 def _prepared(bench: Workbench, captions: Sequence[str]) -> dict[str, Floats]:

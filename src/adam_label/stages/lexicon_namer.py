@@ -6,7 +6,7 @@ import numpy as np
 
 from adam_label.arrays import unit
 from adam_label.method import context
-from adam_label.method.ballots import Ballots, tally
+from adam_label.method.ballots import Ballots
 from adam_label.method.prior import apply_priors
 from adam_label.method.vote import pulled_together, with_neighbours
 from adam_label.repository.neighbours import nearest
@@ -58,13 +58,13 @@ class LexiconNamer:
             beliefs = apply_priors(beliefs, labelled, family, pool.image_of)
 
         detail = with_neighbours(beliefs, labelled, voters)
-        votes = tally(detail.renamed(family), keep=detail.names.shape[1])
+        votes = detail.folded(family)
         families = np.hstack([votes.names[:, 0], family[labels]])
         return Verdict(
             lexicon,
             votes,
             detail,
-            alone=self._proposer.beliefs(embeddings[:count]).renamed(family),
+            alone=lambda: self._proposer.beliefs(embeddings[:count]).renamed(family),
             settled=np.bincount(labels, minlength=len(lexicon)) > 0,
             labels=families,
             embeddings=embeddings,

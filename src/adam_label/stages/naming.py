@@ -68,8 +68,9 @@ class Verdict:
     lexicon: Lexicon
     votes: Ballots  # [unnamed] by family, best first
     detail: Ballots  # [unnamed] the same by name
-    alone: Ballots | None  # [unnamed] by family, from each box's own embedding. Calibration needs it.
-    settled: Bools  # [lexicon] the names that earlier runs gave
+    # [unnamed] by family, from each box's own embedding. Only the last pass is calibrated, so it is a call.
+    alone: Callable[[], Ballots] | None
+    settled: Bools  # [lexicon] the names that labelled and remembered boxes have
     labels: Ints  # [voters] each one's family. The unnamed come first.
     embeddings: Floats  # [voters, dimensions]
     label_sets: Ints  # [voters, width] what each votes for in refinement

@@ -1,5 +1,6 @@
 """What a run found, in names instead of indices."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -34,6 +35,11 @@ class Outcome:
     without_area: Sequence[int] = ()  # Rows of unnamed boxes
     encoded: int = 0  # Windows that the repository did not hold yet
 
+    @property
+    def counts(self) -> dict[str, int]:
+        """How many boxes ADAM gave each name, the commonest first."""
+        return dict(Counter(guess.name for guess in self.guesses.values()).most_common())
+
 
 def nothing_named(dataset: Dataset, survey: Survey) -> Outcome:
     """Only what was skipped."""
@@ -52,7 +58,7 @@ def conclude(
     names = choose.specific_names(labels, verdict.detail, family, supported)
     scores = verdict.votes.weight_of(labels).clip(0, 1)
     if verdict.alone is not None:
-        scores = chance_right(scores, verdict.alone.weight_of(labels))
+        scores = chance_right(scores, verdict.alone().weight_of(labels))
     candidates = choose.ranked_candidates(names, verdict.votes, verdict.detail)
     guesses = {
         row: Guess(words[ranked[0]], round(score, SCORE_DECIMALS), tuple(words[name] for name in ranked))

@@ -7,11 +7,10 @@ from adam_label.errors import AdamError
 from adam_label.method import attributes, context
 from adam_label.method.ballots import padded, tally
 from adam_label.method.lexicon import EVERYDAY, Lexicon
-from adam_label.method.match import Reader
 from adam_label.method.vote import label_probabilities, rerank
 from adam_label.repository.neighbours import nearest
 from adam_label.stages.ask import ask
-from adam_label.stages.captions import embed_captions, shipped_lexicon
+from adam_label.stages.captions import embed_captions, reader_for, shipped_lexicon
 from adam_label.stages.naming import Pool, Task, Verdict
 from adam_label.stages.workbench import Workbench
 
@@ -37,7 +36,7 @@ class PromptNamer:
         lexicon = self._lexicon([*(name for names in lists for name in names), *(e.name for e in others)])
         label_sets = padded([lexicon.find_all(names) for names in lists])
 
-        reader = Reader(lexicon, embed_captions(bench, lexicon.captions), bench.encoder.logit_scale)
+        reader = reader_for(bench, lexicon)
         if questions:
             voters = nearest(embeddings, count, recipe.voters, include_self=True)
         else:

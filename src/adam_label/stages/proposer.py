@@ -9,9 +9,8 @@ import numpy as np
 from adam_label.arrays import Floats
 from adam_label.method import evidence
 from adam_label.method.ballots import NO_NAME, Ballots, tally
-from adam_label.method.lexicon import Lexicon
 from adam_label.method.match import Reader
-from adam_label.stages.captions import embed_captions, shipped_lexicon
+from adam_label.stages.captions import reader_for, shipped_lexicon
 from adam_label.stages.naming import Task
 from adam_label.stages.see import blank_embedding
 from adam_label.stages.workbench import Workbench
@@ -28,7 +27,7 @@ class Proposer:
             proposed = Counter(name for names in answers for name in names)
             new = self.lexicon.unknown(name for name, _ in proposed.most_common())
             self.lexicon = self.lexicon.with_proposals(new[:MOST_PROPOSALS])
-        self._offered = self._reader(self.lexicon)
+        self._offered = reader_for(bench, self.lexicon)
         self._blank = blank_embedding(bench)
 
     def beliefs(self, embeddings: Floats) -> Ballots:
@@ -56,7 +55,6 @@ class Proposer:
             listed = np.full(len(whole), NO_NAME)
             listed[in_whole] = np.arange(len(in_whole))
             beliefs = beliefs.renamed(listed[whole.family])
-            beliefs = beliefs.scaled((beliefs.names != NO_NAME).astype(np.float32))
             rest = self.beliefs(embeddings[:count]).scaled(
                 (1 - beliefs.weights.sum(axis=1, keepdims=True)).clip(min=0)
             )
@@ -68,7 +66,4 @@ class Proposer:
         """Labels are weighed against every name: a list of codes can't say what a box looks like."""
         if self._task.names is None:
             return self._offered
-        return self._reader(self._task.vocabulary(shipped_lexicon()))
-
-    def _reader(self, lexicon: Lexicon) -> Reader:
-        return Reader(lexicon, embed_captions(self._bench, lexicon.captions), self._bench.encoder.logit_scale)
+        return reader_for(self._bench, self._task.vocabulary(shipped_lexicon()))
