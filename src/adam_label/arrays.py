@@ -31,6 +31,11 @@ def softmax(logits: Floats) -> Floats:
     return shares(np.exp(logits - logits.max(axis=-1, keepdims=True)))
 
 
+def entropy(probabilities: Floats) -> Floats:
+    """In bits, along the last axis."""
+    return np.asarray(-(probabilities * np.log2(np.maximum(probabilities, TINY))).sum(axis=-1))
+
+
 def row_blocks(rows: int, width: int) -> Iterator[slice]:
     """Slices that keep a [rows, width] product from ever being whole in memory. At least one."""
     step = max(1, BLOCK_CELLS // max(width, 1))

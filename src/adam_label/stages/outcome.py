@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from adam_label.arrays import Floats
+from adam_label.arrays import Floats, entropy, shares
 from adam_label.dataset import Dataset, Guess
 from adam_label.method import choose, refine
 from adam_label.method.calibrate import chance_right
@@ -29,6 +29,7 @@ class Round:
 class Outcome:
     guesses: Mapping[int, Guess] = field(default_factory=dict, repr=False)  # By the box's row, ascending
     embeddings: Floats = field(default_factory=lambda: np.zeros((0, 0)), repr=False)  # In the guesses' order
+    entropy: Floats = field(default_factory=lambda: np.zeros(0), repr=False)  # Of each one's vote, in bits
     answers: Mapping[str, Sequence[str]] = field(default_factory=dict, repr=False)  # By prompt
     rounds: Sequence[Round] = field(default=(), repr=False)  # The first is the state before refinement.
     unreadable: Sequence[str] = ()  # A line for each image
@@ -68,6 +69,7 @@ def conclude(
         nothing_named(task.dataset, task.survey),
         guesses=guesses,
         embeddings=pool.embeddings[: len(guesses)],
+        entropy=entropy(shares(verdict.votes.weights)),
         answers=verdict.answers,
         rounds=[
             Round([words[i] for i in step.labels.tolist()], step.cohesion, step.stability) for step in rounds
