@@ -18,6 +18,7 @@ from adam_label.formats import from_images
 from adam_label.method.recipes import Recipe
 from adam_label.models.chat_local import LocalChat
 from adam_label.models.chat_server import ServerChat
+from adam_label.models.device import choose_device, explaining_full_memory
 from adam_label.models.encoder import Encoder
 from adam_label.models.hub import DEFAULT_ENCODER, DEFAULT_LLM
 from adam_label.models.language import LanguageModel
@@ -38,6 +39,7 @@ class Labeler:
     `repository` is the file that keeps the work and the vocabulary. Without one, they last as long as this
     object. `recipe` is "default", "paper", a TOML file or a `Recipe`. `encoder` and `llm` are Hugging Face
     names, folders, or objects of your own. With `llm_url`, `llm` names a model on that server.
+    `device` is "cpu", "cuda", "cuda:N" or "mps". By default it is CUDA where that works, and else the CPU.
     """
 
     def __init__(
@@ -48,11 +50,14 @@ class Labeler:
         encoder: str | Path | Encoder | None = None,
         llm: str | Path | LanguageModel | None = None,
         llm_url: str | None = None,
+        device: str | None = None,
         progress: Progress = silent,
     ) -> None:
         self.recipe = load_recipe(recipe)
+        # A wrong device fails at once. The default waits until a model is needed, as it may import torch.
+        self._device = None if device is None else choose_device(device)
         self._encoder = encoder or DEFAULT_ENCODER
-        self._llm = _language_model(llm, llm_url)
+        self._llm = _language_model(llm, llm_url, self._device)
         self._progress = progress
         if repository is None:
             self._scratch = TemporaryDirectory(prefix="adam-")
@@ -60,9 +65,13 @@ class Labeler:
         self.repository = user_path(repository)
 
     @cached_property
+    def device(self) -> str:
+        return self._device or choose_device(None)
+
+    @cached_property
     def encoder(self) -> Encoder:
         if isinstance(self._encoder, str | Path):
-            return open_encoder(str(self._encoder), self.recipe.pool_over_boxes)
+            return open_encoder(str(self._encoder), self.recipe.pool_over_boxes, self.device)
         return self._encoder
 
     def label(self, dataset: Dataset, names: str | Path | Iterable[str] | None = None) -> Result:
@@ -73,7 +82,7 @@ class Labeler:
                 f"{self.repository}: is part of the input. Choose another path for the repository."
             )
         settings: dict[str, Any] = {"recipe": asdict(self.recipe), "names": listed}
-        with open_repository(self.repository) as repository:
+        with open_repository(self.repository) as repository, explaining_full_memory():
             learn_corrections(repository, dataset)
             outcome = Outcome()
             if None in dataset.labels:
@@ -103,11 +112,13 @@ class Labeler:
         return self.label(from_images(images, boxes, labels), names)
 
 
-def _language_model(llm: str | Path | LanguageModel | None, url: str | None) -> LanguageModel:
+def _language_model(
+    llm: str | Path | LanguageModel | None, url: str | None, device: str | None
+) -> LanguageModel:
     if llm is not None and not isinstance(llm, str | Path):
         if url is not None:
             raise UsageError("llm_url goes with a model's name, not with an object. Pass one or the other.")
         return llm
     if url is not None:
         return ServerChat(url, str(llm) if llm else None)
-    return LocalChat(str(llm or DEFAULT_LLM))
+    return LocalChat(str(llm or DEFAULT_LLM), device)

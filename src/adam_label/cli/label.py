@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from adam_label.cli.display import plain, track
-from adam_label.cli.options import DatasetPath, Images, Unnamed
+from adam_label.cli.options import DatasetPath, Device, Images, Unnamed
 from adam_label.cli.summary import summary
 from adam_label.files import user_path
 from adam_label.formats import read
@@ -53,12 +53,19 @@ def label(
             metavar="URL", help="An OpenAI-compatible server. Its key is read from ADAM_LLM_API_KEY."
         ),
     ] = None,
+    device: Device = None,
 ) -> None:
     """Name a dataset's unnamed boxes."""
     start = monotonic()
     out = user_path(out)
     labeler = Labeler(
-        repository or f"{out}.adam", recipe=recipe, encoder=encoder, llm=llm, llm_url=llm_url, progress=track
+        repository or f"{out}.adam",
+        recipe=recipe,
+        encoder=encoder,
+        llm=llm,
+        llm_url=llm_url,
+        device=device,
+        progress=track,
     )
     source = read(dataset, images, unnamed, output=out)
     check_output(

@@ -18,3 +18,11 @@ Unnamed = Annotated[
         help="A class that means 'no name yet'. Repeatable.  [default: unknown, object, unlabel(l)ed]",
     ),
 ]
+Device = Annotated[
+    str | None,
+    typer.Option(
+        "--device",
+        metavar="DEVICE",
+        help="Where the models run: cpu, cuda, cuda:N or mps.  [default: cuda if it works, else cpu]",
+    ),
+]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Protocol
 
 from adam_label.arrays import Floats, Pixels
@@ -14,6 +15,12 @@ class View:
 
     pixels: Pixels  # [height, width, 3]
     pooling: Floats  # [boxes, patches] how much each patch, row by row, weighs in each box. Not normalised.
+
+
+def in_batches(views: Iterable[View], size: int) -> Iterator[list[View]]:
+    stream = iter(views)
+    while batch := list(islice(stream, size)):
+        yield batch
 
 
 class Encoder(Protocol):
@@ -38,7 +45,7 @@ class Encoder(Protocol):
         ...
 
     def embed_views(self, views: Iterable[View]) -> Iterator[Floats]:
-        """[boxes, dimensions] for each view, in order. No view may affect another's result."""
+        """[boxes, dimensions] for each view, in order. No view may affect another's, beyond rounding."""
         ...
 
     def embed_texts(self, texts: Sequence[str]) -> Floats:

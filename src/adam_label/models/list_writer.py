@@ -25,19 +25,20 @@ LIST_END = re.compile(r"[.\n]")
 class ListWriter:
     """A loaded model that goes on with an answer begun for it."""
 
-    def __init__(self, checkpoint: Checkpoint, instruction: str, opening: str) -> None:
+    def __init__(self, checkpoint: Checkpoint, instruction: str, opening: str, device: str) -> None:
         self._instruction = instruction
         self._opening = opening
         self._tokenizer = checkpoint.load(AutoTokenizer, padding_side="left")
         if not self._tokenizer.chat_template:
             raise AdamError(f"{checkpoint.name}: not a chat model. Choose its instruction-tuned variant.")
         self._tokenizer.pad_token = self._tokenizer.pad_token or self._tokenizer.eos_token
-        self._model = _load_model(checkpoint)
+        self._model = _load_model(checkpoint, device).to(device)
 
     def write(self, questions: Sequence[str], count: int) -> list[list[str]]:
         """Up to `count` names for each question, decoded as one batch."""
         prompts = [self._prompt(question) for question in questions]
         inputs = self._tokenizer(prompts, padding=True, add_special_tokens=False, return_tensors="pt")
+        inputs = inputs.to(self._model.device)
         start = inputs.input_ids.shape[1]
         # `generate` keeps only the last position's logits, so reading the prompts takes little memory.
         tokens = self._model.generate(
@@ -100,7 +101,7 @@ class _ListIsDone(StoppingCriteria):
     def __call__(self, input_ids: torch.LongTensor, scores: Any, **_: Any) -> Any:
         rows = input_ids[:, self._start :].tolist()
         done = [_read_list(self._tokenizer, row, self._count)[1] for row in rows]
-        return torch.tensor(done)
+        return torch.tensor(done, device=input_ids.device)
 
 
 def _read_list(tokenizer: Any, tokens: list[int], count: int) -> tuple[list[str], bool]:
@@ -112,8 +113,8 @@ def _read_list(tokenizer: Any, tokens: list[int], count: int) -> tuple[list[str]
     return names, ended or len(names) == count
 
 
-def _load_model(checkpoint: Checkpoint) -> Any:
-    if has_native_bfloat16():
+def _load_model(checkpoint: Checkpoint, device: str) -> Any:
+    if has_native_bfloat16(device):
         return checkpoint.load(AutoModelForCausalLM, dtype=torch.bfloat16)
     model = checkpoint.load(AutoModelForCausalLM, dtype="auto")
     # Copies let go of the mapped file, which would otherwise stay resident while the weights double.

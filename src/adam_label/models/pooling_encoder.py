@@ -8,6 +8,7 @@ from functools import cached_property
 from adam_label.arrays import Floats
 from adam_label.files import cached_file, write_atomically
 from adam_label.method.windows import Optics
+from adam_label.models.device import CPU
 from adam_label.models.encoder import Encoder, View
 from adam_label.models.hub import DEFAULT_ENCODER, Checkpoint
 from adam_label.models.processor import largest_safe_weight
@@ -96,10 +97,10 @@ class PoolingEncoder:
         return graph, prepared
 
 
-def open_encoder(name: str, pool_over_boxes: bool) -> Encoder:
+def open_encoder(name: str, pool_over_boxes: bool, device: str = CPU) -> Encoder:
     """The best back end for a model. Only SigLIP's head can pool over a box."""
     if pool_over_boxes and (
         name == DEFAULT_ENCODER or Checkpoint(name).read_json("config.json").get("model_type") == "siglip"
     ):
         return PoolingEncoder(name)
-    return TorchEncoder(name)
+    return TorchEncoder(name, device)

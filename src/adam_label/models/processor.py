@@ -6,16 +6,20 @@ from typing import Any
 import numpy as np
 
 import adam_label.models.hub  # noqa: F401  It switches ONNX Runtime's telemetry off.
+from adam_label.models.device import CPU
 
 FULL_RANGE = 127
 REDUCED_RANGE = 63
+AMPERE = (8, 0)  # The first of NVIDIA's generations with bfloat16
 
 
-def has_native_bfloat16() -> bool:
+def has_native_bfloat16(device: str = CPU) -> bool:
     """Emulated bfloat16 is several times slower than float32."""
     import torch
 
-    return bool(torch.cpu._is_avx512_bf16_supported())
+    if device.startswith("cuda"):
+        return torch.cuda.get_device_capability(device) >= AMPERE
+    return device == CPU and bool(torch.cpu._is_avx512_bf16_supported())
 
 
 def open_session(model: bytes | str) -> Any:

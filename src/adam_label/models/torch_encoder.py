@@ -9,18 +9,21 @@ import numpy as np
 from adam_label.arrays import Floats, Pixels
 from adam_label.errors import AdamError
 from adam_label.method.windows import Optics
-from adam_label.models.encoder import View
+from adam_label.models.device import CPU
+from adam_label.models.encoder import View, in_batches
 from adam_label.models.hub import Checkpoint
 from adam_label.models.processor import has_native_bfloat16
 
 TEXT_BATCH = 32
+GPU_BATCH = 64  # A CPU gains nothing from batches of pictures.
 
 
 class TorchEncoder:
     """The model as published, with images in float32: the reference for the tuned path."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, device: str = CPU) -> None:
         self.checkpoint = Checkpoint(name)
+        self.device = device
 
     @cached_property
     def model(self) -> str:
@@ -50,7 +53,7 @@ class TorchEncoder:
                 f"{self.checkpoint.name}: not an image-text encoder with a fixed input size. "
                 "Choose a CLIP or SigLIP model."
             )
-        return network
+        return network.to(self.device)
 
     @cached_property
     def pixel_statistics(self) -> tuple[Floats, Floats]:
@@ -59,16 +62,19 @@ class TorchEncoder:
         mean, deviation = (255 * np.array(settings[key], np.float32) for key in ("image_mean", "image_std"))
         return mean, deviation
 
-    def tensor(self, pixels: Pixels) -> Any:
-        """The model's input for one picture."""
+    def tensor(self, *pictures: Pixels) -> Any:
+        """The model's input for pictures of one size."""
         import torch
 
-        mean, deviation = self.pixel_statistics
-        return torch.from_numpy((pixels - mean) / deviation).permute(2, 0, 1)[None]
+        pixels, mean, deviation = (
+            torch.from_numpy(array).to(self.device) for array in (np.stack(pictures), *self.pixel_statistics)
+        )
+        return ((pixels - mean) / deviation).permute(0, 3, 1, 2)
 
     def embed_views(self, views: Iterable[View]) -> Iterator[Floats]:
-        for view in views:
-            yield self.network.get_image_features(pixel_values=self.tensor(view.pixels)).pooler_output.numpy()
+        for batch in in_batches(views, 1 if self.device == CPU else GPU_BATCH):
+            features = self.network.get_image_features(pixel_values=self.tensor(*(v.pixels for v in batch)))
+            yield from features.pooler_output.cpu().numpy()[:, None]
 
     def embed_texts(self, texts: Sequence[str]) -> Floats:
         import torch
@@ -78,12 +84,13 @@ class TorchEncoder:
         tokens = self._tokenizer(
             list(texts), padding="max_length", truncation=True, max_length=length, return_tensors="pt"
         )
-        with torch.no_grad(), torch.autocast("cpu", torch.bfloat16, enabled=has_native_bfloat16()):
+        in_bfloat16 = self.device == CPU and has_native_bfloat16()
+        with torch.no_grad(), torch.autocast(CPU, torch.bfloat16, enabled=in_bfloat16):
             batches = [
                 self.network.get_text_features(input_ids=batch).pooler_output.float()
-                for batch in tokens.input_ids.split(TEXT_BATCH)
+                for batch in tokens.input_ids.to(self.device).split(TEXT_BATCH)
             ]
-        return torch.cat(batches).numpy()
+        return torch.cat(batches).cpu().numpy()
 
     @cached_property
     def _tokenizer(self) -> Any:
