@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import skimage.data
+from devices import CUDA
 from PIL import Image
 from sample_photos import BOXES
 
@@ -13,9 +14,10 @@ from adam_label.method.windows import Look, Optics, clip_to_image, plan_windows
 from adam_label.models.encoder import View
 from adam_label.models.hub import DEFAULT_ENCODER
 from adam_label.models.pooling_encoder import ANCHORS, PoolingEncoder, open_encoder
-from adam_label.models.prepare import pool_in_float32, prepare
+from adam_label.models.prepare import first_that_agrees, graphs, pool_in_float32
 from adam_label.models.processor import REDUCED_RANGE
-from adam_label.models.siglip_tower import TowerSession
+from adam_label.models.siglip_batches import BatchedTower, export
+from adam_label.models.siglip_tower import Layout, TowerSession
 from adam_label.models.torch_encoder import TorchEncoder
 from adam_label.stages.captions import SHIPPED_EMBEDDINGS
 
@@ -57,7 +59,7 @@ def in_float32(reference):
 @pytest.fixture(scope="module")
 def reduced_range(reference):
     """What a processor without VNNI gets: the graph, its precision and its cosine."""
-    return prepare(reference, REDUCED_RANGE)
+    return first_that_agrees(reference, graphs(reference, REDUCED_RANGE), TowerSession)
 
 
 def test_the_prepared_graph_is_quantised_and_agrees_with_float32(encoder, in_float32):
@@ -70,12 +72,21 @@ def test_the_reduced_range_graph_agrees_with_float32(reduced_range, in_float32):
     graph, precision, _ = reduced_range
 
     assert precision == "int7"
-    assert cosines(map(TowerSession(graph, PATCH, GRID).embed, views_at(GRID)), in_float32).min() > 0.98
+    assert (
+        cosines(map(TowerSession(graph, Layout(PATCH, GRID)).embed, views_at(GRID)), in_float32).min() > 0.98
+    )
+
+
+@pytest.mark.parametrize("device", ["cpu", CUDA])
+def test_the_published_weights_survive_float16(reference, in_float32, device):
+    tower = BatchedTower(export(reference, "float16"), Layout(PATCH, GRID), device)
+
+    assert cosines(tower.embed_views(views_at(GRID)[:2]), in_float32[:2]).min() > 0.9999
 
 
 def test_a_small_window_needs_its_anchors_to_agree_with_a_full_sized_one(encoder, reduced_range, in_float32):
-    bare = TowerSession(reduced_range[0], PATCH, GRID)
-    anchored = TowerSession(reduced_range[0], PATCH, GRID, ANCHORS[DEFAULT_ENCODER])
+    bare = TowerSession(reduced_range[0], Layout(PATCH, GRID))
+    anchored = TowerSession(reduced_range[0], Layout(PATCH, GRID, ANCHORS[DEFAULT_ENCODER]))
 
     without = cosines(map(bare.embed, views_at(7)), in_float32).mean()
     with_anchors = cosines(map(anchored.embed, views_at(7)), in_float32).mean()

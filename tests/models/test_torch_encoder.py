@@ -7,6 +7,7 @@ import string
 import numpy as np
 import pytest
 import torch
+from devices import CUDA
 from fakes import labeler, read_scenes
 from transformers import CLIPConfig, CLIPModel, CLIPTokenizer
 
@@ -36,15 +37,17 @@ def clip(tmp_path_factory):
     return folder
 
 
-def test_the_logits_are_those_of_the_model_itself(clip):
+@pytest.mark.parametrize("device", ["cpu", CUDA])
+def test_the_logits_are_those_of_the_model_itself(clip, device):
     pixels = np.random.default_rng(0).integers(0, 256, (SIDE, SIDE, 3), np.uint8)
-    texts, encoder = ["a cat", "a much longer text."], TorchEncoder(str(clip))
+    texts, encoder = ["a cat", "a much longer text."], TorchEncoder(str(clip), device)
     image = torch.tensor((pixels / 255 - MEAN) / DEVIATION, dtype=torch.float32).permute(2, 0, 1)[None]
     tokens = CLIPTokenizer.from_pretrained(clip)(texts, padding=True, return_tensors="pt")
     expected = CLIPModel.from_pretrained(clip)(pixel_values=image, **tokens).logits_per_image.detach().numpy()
 
-    [embedding] = encoder.embed_views([View(pixels, np.ones((1, 1)))])
+    _, embedding = encoder.embed_views(View(each, np.ones((1, 1))) for each in (~pixels, pixels))
 
+    assert encoder.network.device.type == device
     logits = encoder.logit_scale * unit(embedding) @ unit(encoder.embed_texts(texts)).T
     np.testing.assert_allclose(logits, expected, atol=0.1)  # Texts may be read in bfloat16.
 

@@ -1,6 +1,7 @@
-"""Turning a SigLIP checkpoint into the tuned graph, and checking that against float32. Imports torch."""
+"""Turning a SigLIP checkpoint into a tuned tower, and checking that against float32. Imports torch."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -12,7 +13,8 @@ from adam_label.errors import AdamError
 from adam_label.models import siglip_graph
 from adam_label.models.encoder import View
 from adam_label.models.probes import probe
-from adam_label.models.siglip_tower import TowerSession
+from adam_label.models.siglip_batches import OverflowedError
+from adam_label.models.siglip_tower import ImageTower, Layout
 from adam_label.models.torch_encoder import TorchEncoder
 
 CALIBRATION_SEEDS = range(8)
@@ -21,29 +23,41 @@ CHECK_SEEDS = range(8, 16)
 LEAST_MEAN_COSINE = 0.99
 
 
-def prepare(reference: TorchEncoder, weight_range: int) -> tuple[bytes, str, float]:
-    """The fastest graph that agrees with the reference, its precision, and its mean cosine to it."""
-    vision = reference.network.vision_model
-    config = vision.config
-    grid = config.image_size // config.patch_size
-    weights = {name: tensor.numpy() for name, tensor in vision.state_dict().items()}
-    peaks = _input_peaks(reference, _probe_views(CALIBRATION_SEEDS, config.patch_size, grid))
-    tower = siglip_graph.Tower(weights, config, reference.pixel_statistics, peaks)
+Candidate = tuple[bytes, str]  # A prepared file's content, and its precision
 
-    views = _probe_views(CHECK_SEEDS, config.patch_size, grid)
+
+def graphs(reference: TorchEncoder, weight_range: int) -> Iterator[Candidate]:
+    """ONNX graphs, the fastest first."""
+    vision = reference.network.vision_model
+    weights = {name: tensor.numpy() for name, tensor in vision.state_dict().items()}
+    peaks = _input_peaks(reference, _probe_views(CALIBRATION_SEEDS, layout_of(reference)))
+    tower = siglip_graph.Tower(weights, vision.config, reference.pixel_statistics, peaks)
+    yield siglip_graph.build(tower, weight_range), f"int{weight_range.bit_length() + 1}"
+    yield siglip_graph.build(tower, None), "float32"
+
+
+def first_that_agrees(
+    reference: TorchEncoder, candidates: Iterable[Candidate], load: Callable[[bytes, Layout], ImageTower]
+) -> tuple[bytes, str, float]:
+    """The first candidate that agrees with the reference, and its mean cosine to it."""
+    layout = layout_of(reference)
+    views = _probe_views(CHECK_SEEDS, layout)
     expected = unit(np.vstack([pool_in_float32(reference, view) for view in views]))
-    for precision, rounding in ((f"int{weight_range.bit_length() + 1}", weight_range), ("float32", None)):
-        graph = siglip_graph.build(tower, rounding)
-        session = TowerSession(graph, config.patch_size, grid)
-        cosine = float(
-            (unit(np.vstack([session.embed(view) for view in views])) * expected).sum(axis=1).mean()
-        )
-        if cosine >= LEAST_MEAN_COSINE:
-            return graph, precision, cosine
+    cosine = 0.0
+    for content, precision in candidates:
+        with suppress(OverflowedError):
+            embeddings = unit(np.vstack(list(load(content, layout).embed_views(views))))
+            if (cosine := float((embeddings * expected).sum(axis=1).mean())) >= LEAST_MEAN_COSINE:
+                return content, precision, cosine
     raise AdamError(
         f"{reference.checkpoint.name}: its prepared graph differs from the model (cosine {cosine:.2f}). "
         "Use a recipe file with `pool_over_boxes = false`."
     )
+
+
+def layout_of(reference: TorchEncoder) -> Layout:
+    config = reference.network.config.vision_config
+    return Layout(config.patch_size, config.image_size // config.patch_size)
 
 
 @torch.no_grad()
@@ -51,11 +65,12 @@ def pool_in_float32(reference: TorchEncoder, view: View) -> Floats:
     """What the graph should give for a full-sized window, from transformers' own modules."""
     vision = reference.network.vision_model
     tokens = vision(reference.tensor(view.pixels)).last_hidden_state[0]
-    pooled = torch.from_numpy(shares(view.pooling)).float() @ tokens
-    return np.asarray(vision.head(pooled[:, None]))
+    pooled = torch.from_numpy(shares(view.pooling)).to(tokens) @ tokens
+    return np.asarray(vision.head(pooled[:, None]).cpu())
 
 
-def _probe_views(seeds: Sequence[int], patch: int, grid: int) -> list[View]:
+def _probe_views(seeds: Sequence[int], layout: Layout) -> list[View]:
+    patch, grid = layout.patch, layout.grid
     quarters = np.repeat(np.eye(4), -(-grid * grid // 4), axis=1)[:, : grid * grid]
     return [View(probe(seed, patch * grid), quarters) for seed in seeds]
 

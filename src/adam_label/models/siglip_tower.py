@@ -1,46 +1,79 @@
-"""Running a prepared SigLIP image tower on a window of any number of patches."""
+"""A window of any number of patches as SigLIP's tokens, and running the prepared graph on them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from adam_label.arrays import Floats, shares
+from adam_label.arrays import Floats, Ints, Pixels, shares
 from adam_label.models.encoder import View
 from adam_label.models.processor import open_session
+from adam_label.parallel import threaded_map, usable_cores
 
 ANCHOR_WEIGHT = 1e-6  # Not zero: a tiny box may cover nothing else.
 
 
-class TowerSession:
-    """Safe to call from threads. A run holds one window, so int8's scales depend on that window alone.
+class Tokens(NamedTuple):
+    patches: Pixels  # [tokens, pixels]
+    positions: Ints  # [tokens]
+    pooling: Floats  # [boxes, tokens], whose rows sum to 1
+
+
+@dataclass(frozen=True)
+class Layout:
+    """How windows lie on a model's grid of positions.
 
     `anchors` are the positions whose tokens the model uses as its own working memory. With them, a window
     smaller than the trained grid can take the positions of the grid's middle. Without them it collapses.
     """
 
-    def __init__(self, graph: bytes | str, patch: int, grid: int, anchors: Sequence[int] = ()) -> None:
+    patch: int
+    grid: int
+    anchors: tuple[int, ...] = ()
+
+    def tokens(self, view: View) -> Tokens:
+        patch = self.patch
+        rows, columns = (side // patch for side in view.pixels.shape[:2])
+        (down, across), positions, weights = _places(rows, columns, self.grid, self.anchors)
+        patches = view.pixels.reshape(rows, patch, columns, patch, 3)[down, :, across]
+        pooling = np.zeros((len(view.pooling), len(positions)), np.float32)
+        pooling[:, : len(weights)] = shares(view.pooling * weights)
+        return Tokens(patches.reshape(len(positions), -1), positions, pooling)
+
+
+class ImageTower(Protocol):
+    def embed_views(self, views: Iterable[View]) -> Iterator[Floats]: ...
+
+
+class TowerSession:
+    """Safe to call from threads. A run holds one window, so int8's scales depend on that window alone."""
+
+    def __init__(self, graph: bytes | str, layout: Layout) -> None:
         self._session = open_session(graph)
-        self._patch = patch
-        self._grid = grid
-        self._anchors = np.array(anchors, dtype=np.int64)
+        self._layout = layout
+
+    def embed_views(self, views: Iterable[View]) -> Iterator[Floats]:
+        return threaded_map(self.embed, views, usable_cores())
 
     def embed(self, view: View) -> Floats:
-        patch, grid = self._patch, self._grid
-        rows, columns = (side // patch for side in view.pixels.shape[:2])
-        patches = (
-            view.pixels.reshape(rows, patch, columns, patch, 3).swapaxes(1, 2).reshape(rows * columns, -1)
-        )
-        down, across = (np.arange(count) + (grid - count) // 2 for count in (rows, columns))
-        positions = (down[:, None] * grid + across).ravel()
-
-        # A missing anchor gets a copy of the patch that would lie there in a full-sized window.
-        missing = self._anchors[~np.isin(self._anchors, positions)]
-        copied = missing // grid * rows // grid * columns + missing % grid * columns // grid
-        # Anchors describe the whole window, not the spot, so they stay out of a box's embedding.
-        pooling = view.pooling * np.where(np.isin(positions, self._anchors), ANCHOR_WEIGHT, 1)
-        inputs = {
-            "patches": np.vstack([patches, patches[copied]])[None],
-            "positions": np.hstack([positions, missing]).astype(np.int64),
-            "pooling": np.pad(shares(pooling), [(0, 0), (0, len(missing))]).astype(np.float32),
-        }
+        patches, positions, pooling = self._layout.tokens(view)
+        inputs = {"patches": patches[None], "positions": positions, "pooling": pooling}
         return np.asarray(self._session.run(None, inputs)[0][0])
+
+
+@cache
+def _places(
+    rows: int, columns: int, grid: int, anchors: Sequence[int]
+) -> tuple[tuple[Ints, Ints], Ints, Floats]:
+    """Each token's row and column in the window, its position, and each patch's weight in a box."""
+    down, across = (np.arange(count) + (grid - count) // 2 for count in (rows, columns))
+    positions = (down[:, None] * grid + across).ravel()
+    # A missing anchor gets a copy of the patch that would lie there in a full-sized window.
+    missing = np.array([anchor for anchor in anchors if anchor not in positions], np.int64)
+    copied = missing // grid * rows // grid * columns + missing % grid * columns // grid
+    sources = np.divmod(np.hstack([np.arange(rows * columns), copied]), columns)
+    # Anchors describe the whole window, not the spot, so they stay out of a box's embedding.
+    weights = np.where(np.isin(positions, anchors), ANCHOR_WEIGHT, 1)
+    return sources, np.hstack([positions, missing]).astype(np.int64), weights
