@@ -2,6 +2,7 @@
 
 from adam_label.dataset import Dataset, Guess, summarize
 from adam_label.errors import AdamError, UsageError
+from adam_label.evaluation.report import Report, evaluate
 from adam_label.formats import from_images, read
 from adam_label.labeler import Labeler
 from adam_label.method.recipes import RECIPES, Recipe
@@ -21,9 +22,11 @@ __all__ = [
     "Look",
     "Optics",
     "Recipe",
+    "Report",
     "Result",
     "UsageError",
     "View",
+    "evaluate",
     "from_images",
     "read",
     "summarize",

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from adam_label.cli.display import plain
+from adam_label.cli.eval import eval_
 from adam_label.cli.inspect import inspect
 from adam_label.cli.label import label
 from adam_label.errors import AdamError, UsageError
@@ -19,6 +20,7 @@ app = typer.Typer(
 )
 app.command()(label)
 app.command()(inspect)
+app.command("eval")(eval_)
 
 
 def _show_version(asked: bool) -> None:

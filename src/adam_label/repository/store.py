@@ -189,6 +189,21 @@ class Repository:
             self._db.executemany("DELETE FROM entries WHERE settings = ? AND image = ?", images)
             self._db.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
 
+    def every_entry(self) -> tuple[list[str], Floats]:
+        """The names and the embeddings, whatever their settings. There must be one, and only one encoder."""
+        rows = self._db.execute("SELECT name, embedding FROM entries ORDER BY image, box").fetchall()
+        return [json.loads(name) for name, _ in rows], np.array([_from_blob(blob) for _, blob in rows])
+
+    def set_boxes_aside(self) -> None:
+        """Start from no entries, labels or vocabulary, and keep new ones out of the file, until closed."""
+        for table in ("entries", "labels", "vocabulary"):
+            (schema,) = self._db.execute(
+                "SELECT sql FROM main.sqlite_master WHERE name = ?", [table]
+            ).fetchone()
+            # SQLite looks for a table among the temporary ones first.
+            temporary = schema.replace("CREATE TABLE", "CREATE TEMP TABLE")
+            self._db.executescript(f"DROP TABLE IF EXISTS temp.{table}; {temporary};")
+
     def locations(self) -> set[str]:
         """Those of the images that have entries."""
         return {location for (location,) in self._db.execute("SELECT DISTINCT location FROM entries")}
