@@ -2,9 +2,10 @@ import weakref
 
 import numpy as np
 import pytest
-from fakes import APPLE_OR_LEMON, ColourEncoder, Labelled, labeler, read_scenes
+from fakes import APPLE_OR_LEMON, ColourEncoder, Interrupted, Labelled, labeler, read_scenes
 
 import adam_label as adam
+from adam_label.repository.store import Repository
 from adam_label.stages import see
 
 pytestmark = pytest.mark.usefixtures("scratch_cache")
@@ -24,6 +25,19 @@ def test_the_views_in_memory_do_not_grow_with_the_images(tmp_path, monkeypatch):
 
     assert len(made) >= result.encoded >= 250
     assert max(alive) < 100
+
+
+def test_images_are_stored_in_groups_yet_an_interruption_loses_few(tmp_path, monkeypatch):
+    dataset, recipe = read_scenes(tmp_path, [["apple"]] * 200), adam.Recipe(doubtful_share=0)
+    commits, add = [], Repository.add_vectors
+    monkeypatch.setattr(Repository, "add_vectors", lambda *arguments: commits.append(add(*arguments)))
+    with pytest.raises(Interrupted):
+        labeler(tmp_path / "r.adam", recipe=recipe, encoder=ColourEncoder(stop_after=180)).label(dataset)
+    resumed = labeler(tmp_path / "r.adam", recipe=recipe)
+
+    assert len(commits) < 100
+    assert 20 <= resumed.label(dataset).encoded < 50
+    assert resumed.label(dataset).encoded == 0
 
 
 def test_only_boxes_in_doubt_get_a_second_look(tmp_path):

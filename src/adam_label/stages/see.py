@@ -23,6 +23,9 @@ from adam_label.stages.workbench import Workbench
 MOST_DECODERS = 4  # Each holds a whole decoded photo, and one keeps many encoding threads fed.
 # Shrinking by whole factors first, to within this factor of the goal, is quicker and looks the same.
 REDUCING_GAP = 3.0
+# A commit can take longer than a GPU needs for an image. So images are stored in groups, which grow with
+# the work done: a killed run loses at most this share of a look, and at most this many images.
+UNSTORED_SHARE, MOST_UNSTORED = 0.05, 64
 BLANK_PICTURES = 16
 BLANK_GRID = 7
 
@@ -92,14 +95,18 @@ def take_look(bench: Workbench, found: Survey, rows: Ints, look: Look, first: bo
     shard = [Request(found.pictures[image].ref, [job[2] for job in jobs]) for image, jobs in unseen.items()]
     title = "Looking at boxes" if first else "Looking again"
     outcomes = bench.progress(see(bench.encoder, shard), description=title, total=len(shard)) if shard else []
-    for outcome, (image, jobs) in zip(outcomes, unseen.items(), strict=True):
+    unstored: list[dict[bytes, Floats]] = []
+    for done, (outcome, (image, jobs)) in enumerate(zip(outcomes, unseen.items(), strict=True)):
         if isinstance(outcome, UnreadableImageError):
             found.give_up(image, outcome)
             continue
-        bench.repository.add_vectors({key: vectors for (key, *_), vectors in zip(jobs, outcome, strict=True)})
+        unstored.append({key: vectors for (key, *_), vectors in zip(jobs, outcome, strict=True)})
+        if len(unstored) >= min(UNSTORED_SHARE * done, MOST_UNSTORED):
+            _store(bench, unstored)
         for (_, members, _), vectors in zip(jobs, outcome, strict=True):
             sighting.add(members, vectors)
         sighting.encoded += len(jobs)
+    _store(bench, unstored)
     return sighting
 
 
@@ -116,6 +123,11 @@ def blank_embedding(bench: Workbench) -> Floats:
         blank = as_stored(unit(np.vstack(list(bench.encoder.embed_views(views)))).mean(axis=0))
         bench.repository.add_vectors({key: blank})
     return blank
+
+
+def _store(bench: Workbench, unstored: list[dict[bytes, Floats]]) -> None:
+    bench.repository.add_vectors({key: vectors for image in unstored for key, vectors in image.items()})
+    unstored.clear()
 
 
 def _cut(patch: int, request: Request) -> list[View] | UnreadableImageError:
