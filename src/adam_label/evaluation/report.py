@@ -92,6 +92,7 @@ def evaluate(
     inputs = [user_path(path) for path in (synonyms, recipe) if isinstance(path, str | Path)]
     check_reports(folder, dataset, overwrite, inputs)
     drawn = draw_sample(dataset, sample, seed, progress)
+    hidden = plan.hidden_share(drawn)
     matcher = Matcher(dict.fromkeys([*drawn.classes, *filter(None, dataset.labels)]), accepted)
 
     with own_repository(folder) as repository, explaining_full_memory():
@@ -101,7 +102,7 @@ def evaluate(
         settings = {
             "version": version("adam-label"),
             "seed": seed,
-            "share": plan.hidden_share(drawn).mean(),
+            "share": hidden.mean(),
             "synonyms": len(accepted),
             "recipe_name": name_of(chosen),
             "recipe": asdict(chosen),

@@ -8,7 +8,7 @@ from adam_label.errors import UsageError
 from adam_label.files import user_path
 from adam_label.settings import _read_text
 
-LINE = re.compile(r"(?P<label>[^=>]+)(?P<sign>[=>])(?P<names>[^=>]+)")
+LINE = re.compile(r"(?P<label>[^=>]+)(?P<sign>=|(?<!-)>)(?P<names>[^=>]+)")  # An arrow could mean either.
 COMMENT = re.compile(r"(?:^|\s)#+(?:\s.*)?$")  # "#10 envelope" is a name.
 SEPARATOR = re.compile("[,;\t]")
 WRAPPING = " \t\u00a0\"'\u201c\u201d\u2018\u2019"
