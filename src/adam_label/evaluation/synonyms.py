@@ -10,7 +10,7 @@ from adam_label.settings import _read_text
 
 LINE = re.compile(r"(?P<label>[^=>]+)(?P<sign>=|(?<!-)>)(?P<names>[^=>]+)")  # An arrow could mean either.
 COMMENT = re.compile(r"(?:^|\s)#+(?:\s.*)?$")  # "#10 envelope" is a name.
-SEPARATOR = re.compile("[,;\t]")
+SEPARATOR = re.compile("[,;\t\uff0c\u3001\u060c]")  # With CJK and Arabic commas
 WRAPPING = " \t\u00a0\"'\u201c\u201d\u2018\u2019"
 
 
