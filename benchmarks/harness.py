@@ -46,6 +46,13 @@ class Task:
     def score(self, result: Path) -> dict[str, Any]:
         return dict(json.loads(self._judge("score", result)))
 
+    def baseline(self, *options: object) -> float:
+        """Run the baseline. Returns its boxes per second, start-up left out."""
+        report = python(
+            self.suite / "judge/baseline.py", self.folder, self.folder / "baseline.json", *options
+        )
+        return float(json.loads(report)["boxes_per_second"])
+
     def _judge(self, verb: str, path: Path) -> str:
         return python(
             self.suite / "judge/judge.py", verb, self.suite / "data" / self.dataset, self.name, path

@@ -3,12 +3,11 @@
 ADAM is timed as a whole process with a new repository. The baseline's time leaves out its start-up.
 """
 
-import json
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from harness import Task, adam_label, python
+from harness import Task, adam_label
 
 from adam_label.models.pooling_encoder import PoolingEncoder
 
@@ -23,16 +22,9 @@ def main(suite: Path, datasets: list[str]) -> None:
     for dataset in datasets:
         with TemporaryDirectory() as work:
             task, out = Task.pose(suite, dataset, "blind", Path(work)), Path(work, "named.json")
-            timed = python(
-                suite / "judge/baseline.py",
-                task.folder,
-                Path(work, "baseline.json"),
-                "--images",
-                BASELINE_IMAGES,
-            )
-            baseline = json.loads(timed)["boxes_per_second"]
-            first, memory = adam_label(task.annotations, "--out", out)
-            again, _ = adam_label(task.annotations, "--out", out)
+            baseline = task.baseline("--images", BASELINE_IMAGES)
+            first, memory = adam_label(task.annotations, "--out", out, "--device", "cpu")
+            again, _ = adam_label(task.annotations, "--out", out, "--device", "cpu")
             rate = task.score(out)["boxes"] / first
         figures = (rate, baseline, rate / baseline, memory, again / first)
         print(f"| {dataset} | {' | '.join(f'{figure:.3g}' for figure in figures)} |", flush=True)
