@@ -17,7 +17,7 @@ def test_rounds_count_changes_from_the_round_before():
 
     table = rounds(runner.Run(trial, Outcome(rounds=states), np.zeros(4)))
 
-    assert [(row["top1"], row["changes"]) for row in table] == [(0.25, 0), (0.5, 3), (0.75, 1)]
+    assert [(row["top1"], row["changes"]) for row in table] == [(0.25, None), (0.5, 3), (0.75, 1)]
     assert [row["label_entropy"] for row in table[:2]] == [2, 1]
 
 

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from fakes import Labelled, edit_box, write_scenes
@@ -27,7 +29,8 @@ def figures(tmp_path):
     edit_box(source, 4, bbox=[140, 10, 31, 32])
     sample = draw_sample(adam.read(source), 0, 0, silent)
     trial = Trial(sample, Matcher(sample.classes), np.arange(5), GUESSES)
-    return in_full([Run(trial, Outcome(entropy=np.arange(5.0)), np.array([0, 3, 4, 9, 40]))])
+    blind = replace(trial, guesses=[GUESSES[0]] * 5)
+    return in_full([Run(trial, Outcome(entropy=np.arange(5.0)), np.array([0, 3, 4, 9, 40]))], blind)
 
 
 def columns(rows, *fields):
@@ -42,6 +45,7 @@ def test_the_headline(figures):
 
 
 def test_the_breakdowns(figures):
+    assert [row["gain"] for row in figures["by_known"]] == [0, -0.5, -0.5]
     assert columns(figures["by_size"], "size", "boxes", "top1") == [("small", 1, 0), ("medium", 4, 0.5)]
     assert columns(figures["by_known"], "known", "top1", "entropy") == [
         ("0", 1, 0),

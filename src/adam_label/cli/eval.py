@@ -29,7 +29,8 @@ def eval_(
     hide: Annotated[
         list[Hide] | None,
         typer.Option(
-            help="Which labels to hide. Repeatable; the first is shown in most detail.  [default: each]"
+            metavar="|".join(Hide),
+            help="Which labels to hide. Repeatable; the first is shown in most detail.  [default: each]",
         ),
     ] = None,
     share: Annotated[float, typer.Option(metavar="P", help="How much '--hide share' hides.")] = SHARE,

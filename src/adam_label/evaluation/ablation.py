@@ -42,7 +42,7 @@ def ablate(runner: Runner, hidden: Bools) -> list[Record]:
 
 
 def vary_paper(runner: Runner, hidden: Bools) -> list[Record]:
-    """The paper does not say how it matched names, and its k suits a far larger repository."""
+    """The paper does not say how it matched names, and its k spans many classes in a small dataset."""
     few, classes = replace(PAPER, voters=DEFAULT.voters), runner.sample.classes
     variants = [
         (f"k = {recipe.voters}{', with the class list' if names else ''}", recipe, names)

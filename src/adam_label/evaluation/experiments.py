@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
+from operator import ne
 from typing import Any
 
 import numpy as np
@@ -39,8 +40,8 @@ def rounds(run: Run) -> list[Record]:
         {
             "round": number,
             "top1": run.trial.are_right(state.labels).mean(),
-            "changes": sum(old != new for old, new in zip(before.labels, state.labels, strict=True)),
-            "stability": state.stability,
+            "changes": sum(map(ne, before.labels, state.labels)) if number else None,
+            "stability": state.stability if number else None,
             "cohesion": state.cohesion,
             "label_entropy": statistics.label_entropy(state.labels),
         }

@@ -49,17 +49,27 @@ def headline(trial: Trial) -> Record:
     }
 
 
-def in_full(runs: Sequence[Run]) -> Record:
-    """Everything about one way of hiding labels."""
+def in_full(runs: Sequence[Run], blind: Trial | None = None) -> Record:
+    """Everything about one way of hiding labels. `blind` named every box with no label to go by."""
     trial = pooled(runs)
     entropy = np.hstack([run.outcome.entropy for run in runs])
     known = _grouped(np.hstack([run.known for run in runs]), KNOWN)
+    # Crowded images hold harder boxes. The same boxes with no labels tell that apart from the labels' effect.
+    unaided = np.full(len(trial.sample), np.nan)
+    if blind is not None:
+        unaided[blind.boxes] = blind.right
+    gain = trial.right - unaided[trial.boxes]
     sizes = _grouped(trial.sample.sides[trial.boxes], SIZES)
     return headline(trial) | {
         "runs": len(runs),
         "by_size": [{"size": size, **accuracy(trial, places)} for size, places in sizes.items()],
         "by_known": [
-            {"known": count, **accuracy(trial, places), "entropy": entropy[places].mean()}
+            {
+                "known": count,
+                **accuracy(trial, places),
+                "entropy": entropy[places].mean(),
+                "gain": gain[places].mean(),
+            }
             for count, places in known.items()
         ],
         "by_class": _classes(trial),

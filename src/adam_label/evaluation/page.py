@@ -25,7 +25,9 @@ def render(figures: Record, sample: Sample) -> str:
     environment.filters |= {"percent": _percent, "count": "{:,}".format}
     environment.globals |= {"plots": plots, "TITLES": TITLES, "KNOWN": list(KNOWN), "SIZES": list(SIZES)}
     titled = {TITLES[way]: part for way, part in figures["hidden"].items()}
-    return environment.get_template("report.html").render(figures, titled=titled, crop=partial(crop, sample))
+    by_class = [{row["class"]: row["top1"] for row in part["by_class"]} for part in titled.values()]
+    template = environment.get_template("report.html")
+    return template.render(figures, titled=titled, by_class=by_class, crop=partial(crop, sample))
 
 
 def _percent(share: float | None, decimals: int = 1) -> str:

@@ -20,7 +20,7 @@ TITLES = {
     Hide.ALL: "All labels hidden",
     Hide.SHARE: "A share hidden",
     Hide.CLASSES: "Whole classes hidden",
-    Hide.ONE: "One box of an image hidden",
+    Hide.ONE: "One box at a time",
 }
 
 
@@ -67,7 +67,8 @@ def name_of(recipe: Recipe) -> str:
 def carry_out(plan: Plan, runner: Runner, recipe: Recipe, answerer: Answerer) -> Record:
     hidden = plan.hidden_share(runner.sample)
     runs = {way: _hide(way, plan, runner, recipe) for way in map(Hide, dict.fromkeys(plan.hide))}
-    figures: Record = {"hidden": {str(way): in_full(runs[way]) for way in runs}}
+    blind = runs[Hide.ALL][0].trial if Hide.ALL in runs else None
+    figures: Record = {"hidden": {str(way): in_full(runs[way], blind) for way in runs}}
     if plan.quick:
         return figures
 

@@ -4,7 +4,7 @@ import io
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal, TypeAlias
 
 import matplotlib.style
 import numpy as np
@@ -37,6 +37,9 @@ STYLE: dict[str, Any] = {
 }
 WIDE, NARROW = (5.0, 3.1), (3.3, 2.3)  # Inches
 LEAST_SPAN = 0.1  # Of an axis of shares, so that noise does not look like a trend
+FEWEST_IN_A_BIN = 10  # Boxes. A point for fewer is noise, unless the dataset is so small that all are.
+
+Scale: TypeAlias = Literal["share", "cosine", "bits", "count"]
 
 
 @dataclass(frozen=True)
@@ -55,7 +58,7 @@ def plot(
     title: str,
     *,
     steps: Sequence[object] | None = None,
-    shares: bool = True,
+    scale: Scale = "share",
     narrow: bool = False,
 ) -> str:
     """The lines against the field `across`, on an axis with this title. `steps` spaces its values evenly."""
@@ -63,13 +66,15 @@ def plot(
         figure = Figure(NARROW if narrow else WIDE, layout="constrained")
         axes = figure.subplots()
         for line, colour, marker in zip(lines, SERIES, MARKERS, strict=False):
+            if not line.rows:  # It keeps its colour from the others, so that all plots agree.
+                continue
             places = [steps.index(row[across]) for row in line.rows] if steps else line.values(across)
             axes.plot(
                 places, line.values(line.field), color=colour, marker=marker, label=line.title, clip_on=False
             )
-            if line.field == "top1" and line.rows and "interval" in line.rows[0] and len(lines) <= 2:
+            if line.field == "top1" and "interval" in line.rows[0] and len(lines) <= 2:
                 axes.fill_between(places, *line.values("interval").T, color=colour, alpha=0.12, linewidth=0)
-        _scale(axes, across, steps, shares)
+        _scale(axes, across, steps, scale)
         axes.set_xlabel(title)
         if len(lines) > 1:
             figure.legend(loc="outside upper left", ncols=2, handlelength=1.4, borderaxespad=0)
@@ -81,12 +86,20 @@ def lines_of(rows: Sequence[Record], fields: Mapping[str, str]) -> list[Line]:
     return [Line(title, rows, field) for title, field in fields.items()]
 
 
-def lines_for(tables: Mapping[str, Record], table: str, field: str) -> list[Line]:
+def lines_for(tables: Mapping[str, Record], table: str, field: str, but: str = "") -> list[Line]:
     """One field of several trials' tables, by title."""
-    return [Line(title, figures[table], field) for title, figures in tables.items()]
+    return [Line(title, [] if title == but else figures[table], field) for title, figures in tables.items()]
 
 
-def _scale(axes: Axes, across: str, steps: Sequence[object] | None, shares: bool) -> None:
+def reliability(tables: Mapping[str, Record]) -> str:
+    lines = []
+    for title, figures in tables.items():
+        bins = figures["reliability"]
+        lines.append(Line(title, [row for row in bins if row["boxes"] >= FEWEST_IN_A_BIN] or bins, "top1"))
+    return plot(lines, "score", "Score")
+
+
+def _scale(axes: Axes, across: str, steps: Sequence[object] | None, scale: Scale) -> None:
     if steps:
         axes.set_xticks(
             range(len(steps)), [f"{step:,}" if isinstance(step, int) else str(step) for step in steps]
@@ -95,14 +108,14 @@ def _scale(axes: Axes, across: str, steps: Sequence[object] | None, shares: bool
         axes.plot([0, 1], [0, 1], color=COLOURS["muted"], linewidth=1, linestyle=":")
         axes.set_xlim(0, 1)
     low, high = axes.get_ylim()
-    if shares:
+    axes.yaxis.set_major_locator(MaxNLocator(5, integer=scale == "count", steps=[1, 2, 5, 10]))
+    if scale in ("bits", "count"):
+        axes.set_ylim(0, max(high * 1.1, 1))
+    else:
         short = max(LEAST_SPAN - (high - low), 0) / 2
         axes.set_ylim(max(min(low - short, 1 - LEAST_SPAN), 0), min(max(high + short, LEAST_SPAN), 1))
-        axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    if scale == "share":
         axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-    else:
-        axes.set_ylim(0, max(high * 1.1, 1))
-        axes.yaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
 
 
 def _inline(figure: Figure) -> str:

@@ -32,7 +32,7 @@ from adam_label.stages.workbench import Progress, silent
 
 SHARE = 0.5
 SAMPLE = 3000  # Boxes: enough for an interval of 2 points either way.
-BLIP_SAMPLE = 150  # At a second or two each, and 8 points either way.
+BLIP_SAMPLE = 150  # It is slow, and this gives 8 points either way.
 DECIMALS = 4
 CLASSES_QUOTED = 5
 
@@ -169,7 +169,7 @@ def _not_run(results: Record) -> list[Record]:
         missing.append({"what": "Refinement, both k and the repository's size", "how": "leave out --quick"})
     if "baselines" not in results:
         what = "The paper's recipe, its two baselines and the ablation"
-        missing.append({"what": what, "how": "add --full, and allow about an hour"})
+        missing.append({"what": what, "how": "add --full, which is far slower"})
     elif "blip" not in results["baselines"]:
         missing.append({"what": "The BLIP baseline", "how": "leave out --blip-sample"})
     return missing
