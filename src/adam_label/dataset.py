@@ -42,8 +42,13 @@ class Document(Protocol):
     @property
     def path(self) -> Path | None: ...
 
-    def render(self, guesses: Mapping[int, Guess], new_classes: Mapping[str, ClassId]) -> bytes:
-        """The same document, with the boxes at these rows named and these classes appended."""
+    def render(
+        self, guesses: Mapping[int, Guess], new_classes: Mapping[str, ClassId], unnamed: Collection[int] = ()
+    ) -> bytes:
+        """The same document, with the boxes at these rows named and these classes appended.
+
+        The `unnamed` rows lose any earlier guess of ADAM's.
+        """
         ...
 
 

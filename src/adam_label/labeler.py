@@ -57,7 +57,7 @@ class Labeler:
         # A wrong device fails at once. The default waits until a model is needed, as it may import torch.
         self._device = None if device is None else choose_device(device)
         self._encoder = encoder or DEFAULT_ENCODER
-        self._llm = _language_model(llm, llm_url, self._device)
+        self.llm = _language_model(llm, llm_url, self._device)
         self._progress = progress
         if repository is None:
             self._scratch = TemporaryDirectory(prefix="adam-")
@@ -74,22 +74,31 @@ class Labeler:
             return open_encoder(str(self._encoder), self.recipe.pool_over_boxes, self.device)
         return self._encoder
 
-    def label(self, dataset: Dataset, names: str | Path | Iterable[str] | None = None) -> Result:
-        """Name the unnamed boxes. With `names`, a file of one per line or a list, only those are given."""
+    def label(
+        self, dataset: Dataset, names: str | Path | Iterable[str] | None = None, *, allow_none: bool = False
+    ) -> Result:
+        """Name the unnamed boxes. With `names`, a file of one per line or a list, only those are given.
+
+        With `allow_none`, a box that fits none of them stays unnamed.
+        """
+        if allow_none and names is None:
+            raise UsageError(
+                "Only a list of names can have none that fits. Give one, or leave out --allow-none."
+            )
         listed = None if names is None else load_names(names)
         if self.repository.is_file() and is_input(self.repository, dataset):
             raise UsageError(
                 f"{self.repository}: is part of the input. Choose another path for the repository."
             )
-        settings: dict[str, Any] = {"recipe": asdict(self.recipe), "names": listed}
+        settings: dict[str, Any] = {"recipe": asdict(self.recipe), "names": listed, "allow_none": allow_none}
         with open_repository(self.repository) as repository, explaining_full_memory():
             learn_corrections(repository, dataset)
             outcome = Outcome()
             if None in dataset.labels:
-                bench = Workbench(self.recipe, self.encoder, self._llm, repository, self._progress)
-                outcome = name_boxes(dataset, listed, bench)
-            if outcome.guesses:
-                settings |= {"encoder": self.encoder.identity, "llm": self._llm.identity}
+                bench = Workbench(self.recipe, self.encoder, self.llm, repository, self._progress)
+                outcome = name_boxes(dataset, listed, bench, allow_none)
+            if outcome.guesses or outcome.unlisted:
+                settings |= {"encoder": self.encoder.identity, "llm": self.llm.identity}
             new_classes = assign_class_ids(outcome.counts, dataset, repository)
         return Result(
             **vars(outcome),
@@ -107,9 +116,11 @@ class Labeler:
         boxes: Iterable[ArrayLike],
         labels: Iterable[Iterable[str | None] | None] | None = None,
         names: str | Path | Iterable[str] | None = None,
+        *,
+        allow_none: bool = False,
     ) -> Result:
         """Name boxes on images held in memory. `from_images` describes the arguments."""
-        return self.label(from_images(images, boxes, labels), names)
+        return self.label(from_images(images, boxes, labels), names, allow_none=allow_none)
 
 
 def _language_model(

@@ -1,16 +1,18 @@
 """The stages in order: survey, then passes of see, propose and vote, then refine, choose and remember."""
 
 from collections.abc import Sequence
-from dataclasses import astuple
+from dataclasses import astuple, replace
 
 import numpy as np
 
+from adam_label.arrays import Bools
 from adam_label.dataset import Dataset
 from adam_label.method.choose import allowed_names, in_doubt
+from adam_label.method.recipes import DETAILED_LOOK
 from adam_label.method.refine import refine
 from adam_label.repository.store import Scope, key_of
 from adam_label.stages.lexicon_namer import LexiconNamer
-from adam_label.stages.naming import Namer, Task
+from adam_label.stages.naming import Namer, Pool, Task, Verdict
 from adam_label.stages.outcome import Outcome, conclude, nothing_named
 from adam_label.stages.pool import gather_pool, remember
 from adam_label.stages.prompt_namer import PromptNamer
@@ -19,7 +21,9 @@ from adam_label.stages.survey import EXAMPLES_PER_CLASS, check_usable, choose_ex
 from adam_label.stages.workbench import Workbench
 
 
-def name_boxes(dataset: Dataset, names: Sequence[str] | None, bench: Workbench) -> Outcome:
+def name_boxes(
+    dataset: Dataset, names: Sequence[str] | None, bench: Workbench, allow_none: bool = False
+) -> Outcome:
     recipe = bench.recipe
     unnamed = np.flatnonzero([label is None for label in dataset.labels])
     examples = choose_examples(dataset, unnamed) if recipe.labels_as_evidence else unnamed[:0]
@@ -30,23 +34,30 @@ def name_boxes(dataset: Dataset, names: Sequence[str] | None, bench: Workbench) 
         return nothing_named(dataset, found)
 
     # Guesses made in any other way are left alone, so that new settings give a fresh run's result.
-    settings = key_of(astuple(recipe), bench.encoder.identity, bench.llm.identity, names and sorted(names))
+    settings = key_of(
+        astuple(recipe), bench.encoder.identity, bench.llm.identity, names and sorted(names), allow_none
+    )
     scope = Scope(key_of(bench.encoder.identity), settings)
     own_images = {picture.fingerprint for picture in found.pictures.values()}
     own_images.update(filter(None, map(location_of, dataset.images)))
     task = Task(dataset, found, names, bench.repository.entries(scope, own_images, EXAMPLES_PER_CLASS))
-    namer: Namer = (LexiconNamer if recipe.candidates == "lexicon" else PromptNamer)(bench, task)
+    namer = _namer(bench, task)
 
     # An encoder that can't pool over a box needs a close window for each, which the last look has.
     looks = recipe.looks if bench.encoder.optics.pools else recipe.looks[-1:]
     sightings: list[Sighting] = []
+    detailed = False
     for look in looks:
-        sightings.append(take_look(bench, found, doubtful, look, first=not sightings))
+        sightings.append(
+            take_look(bench, found, doubtful, DETAILED_LOOK if detailed else look, not sightings)
+        )
         if not found.usable()[unnamed].any():
             return nothing_named(dataset, found)
         pool = gather_pool(task, sightings, unnamed, examples)
         verdict = namer.propose_and_vote(pool)
-        doubtful = pool.unnamed[in_doubt(verdict.votes, recipe.doubtful_share)]
+        detailed = verdict.specific and len(sightings) == len(looks) - 1 and recipe.doubtful_share > 0
+        scores = verdict.chance(verdict.votes.names[:, 0])
+        doubtful = pool.unnamed[in_doubt(scores, 1 if detailed else recipe.doubtful_share)]
 
     allowed = allowed_names(verdict.votes, recipe.guard) if recipe.guard else None
     rounds = refine(
@@ -57,6 +68,20 @@ def name_boxes(dataset: Dataset, names: Sequence[str] | None, bench: Workbench) 
         recipe.refinement_rounds,
         allowed,
     )
-    outcome = conclude(task, pool, verdict, rounds, sum(sighting.encoded for sighting in sightings))
+    fitting = (
+        _fit_a_listed_name(bench, task, pool, verdict) if allow_none else np.ones(len(pool.unnamed), bool)
+    )
+    outcome = conclude(task, pool, verdict, rounds, fitting, sum(sighting.encoded for sighting in sightings))
     remember(bench.repository, scope, task, pool, verdict, outcome.guesses)
     return outcome
+
+
+def _namer(bench: Workbench, task: Task) -> Namer:
+    return (LexiconNamer if bench.recipe.candidates == "lexicon" else PromptNamer)(bench, task)
+
+
+def _fit_a_listed_name(bench: Workbench, task: Task, pool: Pool, verdict: Verdict) -> Bools:
+    """[unnamed] whether the list wins most of a second vote, in which every other name stands too."""
+    votes = _namer(bench, replace(task, open_ended=True)).propose_and_vote(pool).votes
+    listed = votes.names < len(verdict.lexicon)  # `Lexicon.open_ended` puts them first.
+    return np.asarray((votes.weights * listed).sum(axis=1) >= votes.weights.sum(axis=1) / 2)

@@ -28,7 +28,7 @@ class Result(Outcome):
 
     @property
     def labels(self) -> list[str | None]:
-        """Every box's name, given or guessed. None where it was skipped."""
+        """Every box's name, given or guessed. None where it was skipped, or fits no listed name."""
         return [
             self.guesses[row].name if row in self.guesses else label
             for row, label in enumerate(self.dataset.labels)
@@ -43,7 +43,7 @@ class Result(Outcome):
         """Write the input document with the names filled in. The file is whole or as it was."""
         path = user_path(path)
         check_output(path, self.dataset, self.repository, overwrite)
-        content = self.dataset.document.render(self.guesses, self.new_classes)
+        content = self.dataset.document.render(self.guesses, self.new_classes, self.unlisted)
         # Noted first: a kill between the two steps must not leave a file that looks like somebody else's.
         with open_repository(self.repository) as repository:
             repository.add_output(hashlib.sha256(content).digest())

@@ -43,7 +43,7 @@ def load_recipe(recipe: str | Path | Recipe) -> Recipe:
     if not os.path.exists(path):  # noqa: PTH110  Never raises.
         raise UsageError(f"{recipe}: no such recipe. Give {', '.join(RECIPES)} or the path of a TOML file.")
     try:
-        changes = tomllib.loads(_read_text(path))
+        changes = tomllib.loads(read_text(path))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise UsageError(f"{path}: not valid TOML: {error}.") from error
     base = changes.pop("base", "default")
@@ -58,7 +58,7 @@ def load_names(names: str | Path | Iterable[str]) -> list[str]:
     if isinstance(lines, str | Path):
         where, lines = (
             str(names),
-            [LISTED_NAME.sub(_bare, line.strip()) for line in _read_text(user_path(lines)).splitlines()],
+            [LISTED_NAME.sub(_bare, line.strip()) for line in read_text(user_path(lines)).splitlines()],
         )
         if any(lines) and all(SEPARATOR.search(line) for line in lines if line):
             raise UsageError(f"{where}: has several names on one line. Put each on its own.")
@@ -82,7 +82,7 @@ def _bare(line: re.Match[str]) -> str:
     return line["quoted"] or line["name"] or ""
 
 
-def _read_text(path: Path) -> str:
+def read_text(path: Path) -> str:
     try:
         return path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:

@@ -9,12 +9,22 @@ import typer
 
 from adam_label.cli.display import counted, plain, track
 from adam_label.cli.label import SOME_IMAGES_UNREADABLE
-from adam_label.cli.options import DatasetPath, Device, Images, Unnamed
+from adam_label.cli.options import (
+    DatasetPath,
+    Device,
+    EncoderName,
+    Images,
+    LlmName,
+    LlmUrl,
+    RecipeName,
+    Unnamed,
+)
 from adam_label.cli.summary import IMAGES_SHOWN
 from adam_label.evaluation.hiding import Hide
 from adam_label.evaluation.plan import TITLES
 from adam_label.evaluation.report import BLIP_SAMPLE, SAMPLE, SHARE, Report, evaluate
 from adam_label.formats import read
+from adam_label.models.hub import DEFAULT_ENCODER
 
 
 def eval_(
@@ -48,12 +58,10 @@ def eval_(
     overwrite: Annotated[
         bool, typer.Option("--overwrite", help="Replace a report that ADAM did not write.")
     ] = False,
-    recipe: Annotated[
-        str, typer.Option(metavar="default|paper|FILE", help="The method's settings.")
-    ] = "default",
-    encoder: Annotated[str | None, typer.Option(metavar="MODEL", help="As for 'adam label'.")] = None,
-    llm: Annotated[str | None, typer.Option(metavar="MODEL", help="As for 'adam label'.")] = None,
-    llm_url: Annotated[str | None, typer.Option(metavar="URL", help="As for 'adam label'.")] = None,
+    recipe: RecipeName = "default",
+    encoder: EncoderName = DEFAULT_ENCODER,
+    llm: LlmName = None,
+    llm_url: LlmUrl = None,
     device: Device = None,
 ) -> None:
     """Measure how far to trust ADAM on a labelled dataset."""

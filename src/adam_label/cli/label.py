@@ -9,12 +9,21 @@ from typing import Annotated
 import typer
 
 from adam_label.cli.display import plain, track
-from adam_label.cli.options import DatasetPath, Device, Images, Unnamed
+from adam_label.cli.options import (
+    DatasetPath,
+    Device,
+    EncoderName,
+    Images,
+    LlmName,
+    LlmUrl,
+    RecipeName,
+    Unnamed,
+)
 from adam_label.cli.summary import summary
 from adam_label.files import user_path
 from adam_label.formats import read
 from adam_label.labeler import Labeler
-from adam_label.models.hub import DEFAULT_ENCODER, DEFAULT_LLM
+from adam_label.models.hub import DEFAULT_ENCODER
 from adam_label.result import check_output
 
 SOME_IMAGES_UNREADABLE = 3
@@ -31,6 +40,9 @@ def label(
     names: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Give only these names, one per line.")
     ] = None,
+    allow_none: Annotated[
+        bool, typer.Option("--allow-none", help="With --names, leave a box unnamed if it fits none of them.")
+    ] = False,
     unnamed: Unnamed = None,
     repository: Annotated[
         Path | None,
@@ -40,19 +52,10 @@ def label(
     overwrite: Annotated[
         bool, typer.Option("--overwrite", help="Replace an OUT that ADAM did not write.")
     ] = False,
-    recipe: Annotated[
-        str, typer.Option(metavar="default|paper|FILE", help="The method's settings.")
-    ] = "default",
-    encoder: Annotated[str, typer.Option(metavar="MODEL", help="The image-text encoder.")] = DEFAULT_ENCODER,
-    llm: Annotated[
-        str | None, typer.Option(metavar="MODEL", help=f"The language model.  [default: {DEFAULT_LLM}]")
-    ] = None,
-    llm_url: Annotated[
-        str | None,
-        typer.Option(
-            metavar="URL", help="An OpenAI-compatible server. Its key is read from ADAM_LLM_API_KEY."
-        ),
-    ] = None,
+    recipe: RecipeName = "default",
+    encoder: EncoderName = DEFAULT_ENCODER,
+    llm: LlmName = None,
+    llm_url: LlmUrl = None,
     device: Device = None,
 ) -> None:
     """Name a dataset's unnamed boxes."""
@@ -75,7 +78,7 @@ def label(
         overwrite,
         also_input=[user_path(path) for path in (names, recipe) if path],
     )
-    result = labeler.label(source, names)
+    result = labeler.label(source, names, allow_none=allow_none)
     result.write(out, overwrite)
     for line in summary(result, out, monotonic() - start):
         print(plain(line), file=sys.stderr)

@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from adam_label.models.hub import DEFAULT_LLM
+
 DatasetPath = Annotated[
     Path, typer.Argument(metavar="DATASET", help="A COCO file, or a folder that holds one.")
 ]
@@ -17,6 +19,15 @@ Unnamed = Annotated[
         metavar="NAME",
         help="A class that means 'no name yet'. Repeatable.  [default: unknown, object, unlabel(l)ed]",
     ),
+]
+RecipeName = Annotated[str, typer.Option(metavar="default|paper|FILE", help="The method's settings.")]
+EncoderName = Annotated[str, typer.Option(metavar="MODEL", help="The image-text encoder.")]
+LlmName = Annotated[
+    str | None, typer.Option(metavar="MODEL", help=f"The language model.  [default: {DEFAULT_LLM}]")
+]
+LlmUrl = Annotated[
+    str | None,
+    typer.Option(metavar="URL", help="An OpenAI-compatible server. Its key is read from ADAM_LLM_API_KEY."),
 ]
 Device = Annotated[
     str | None,

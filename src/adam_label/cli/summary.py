@@ -46,6 +46,8 @@ def _nothing_unnamed(result: Result) -> Iterator[str]:
 
 
 def _skipped(result: Result) -> Iterator[str]:
+    if result.unlisted:
+        yield f"Left {counted(len(result.unlisted), 'box')} unnamed, since no listed name fits."
     if result.without_area:
         yield f"Skipped {counted(len(result.without_area), 'box')} with no area inside the image."
     if result.unreadable:

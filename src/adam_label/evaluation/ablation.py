@@ -25,6 +25,9 @@ STEPS = {
     "Pooling in wide windows": {**_as_default("pool_over_boxes"), "looks": DEFAULT.looks[:1]},
     "A second look": _as_default("looks"),
     "Priors": _as_default("priors"),
+    "Class means": _as_default("class_means"),
+    "Overlap and shape": _as_default("layout"),
+    "Kinds, in a catalogue": _as_default("level"),
     "Context": _as_default("context_bonus"),
     "Labels as evidence": _as_default("labels_as_evidence"),
 }

@@ -7,11 +7,9 @@ from typing import Any, Protocol
 import numpy as np
 from PIL import Image
 
-from adam_label.models.hub import PINNED_REVISIONS, Checkpoint
+from adam_label.models.hub import BLIP, Checkpoint
 from adam_label.models.processor import has_native_bfloat16
 
-BLIP = "Salesforce/blip-vqa-base"
-PINNED_REVISIONS.setdefault(BLIP, "787b3d35d57e49572baabd22884b3d5a05acf072")
 QUESTIONS_AT_ONCE = 128
 LONGEST_QUESTION = 32  # Tokens
 LONGEST_ANSWER = 8

@@ -42,7 +42,7 @@ class Runner:
         if recipe.pool_over_boxes not in self._labelers:
             self._labelers[recipe.pool_over_boxes] = self.labeler_for(recipe)
         labeler = self._labelers[recipe.pool_over_boxes]
-        return Workbench(recipe, labeler.encoder, labeler._llm, self.repository, silent)
+        return Workbench(recipe, labeler.encoder, labeler.llm, self.repository, silent)
 
     def each(self, title: str, items: Sequence[Item]) -> Iterable[Item]:
         """One bar for several runs."""

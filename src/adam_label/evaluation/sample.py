@@ -9,7 +9,7 @@ import numpy as np
 
 from adam_label import images
 from adam_label.arrays import Bools, Floats, Ints
-from adam_label.dataset import ClassId, Dataset, Guess, ImageRef
+from adam_label.dataset import Dataset, ImageRef
 from adam_label.errors import AdamError, UnreadableImageError, UsageError
 from adam_label.evaluation.hiding import shuffled
 from adam_label.method.lexicon import phrase_of
@@ -86,7 +86,7 @@ class _NoDocument:
     format = "none"
     path: Path | None = None
 
-    def render(self, guesses: Mapping[int, Guess], new_classes: Mapping[str, ClassId]) -> bytes:
+    def render(self, *_: object, **__: object) -> bytes:
         raise NotImplementedError
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from adam_label.errors import UsageError
 from adam_label.files import user_path
-from adam_label.settings import _read_text
+from adam_label.settings import read_text
 
 LINE = re.compile(r"(?P<label>[^=>]+)(?P<sign>=|(?<!-)>)(?P<names>[^=>]+)")  # An arrow could mean either.
 COMMENT = re.compile(r"(?:^|\s)#+(?:\s.*)?$")  # "#10 envelope" is a name.
@@ -23,7 +23,7 @@ class Synonym(NamedTuple):
 def read_synonyms(path: str | Path) -> list[Synonym]:
     """From lines such as `couch = sofa, settee` and `dog > terrier`."""
     synonyms = []
-    for number, line in enumerate(_read_text(user_path(path)).splitlines(), 1):
+    for number, line in enumerate(read_text(user_path(path)).splitlines(), 1):
         if not (content := COMMENT.sub("", line).strip()):
             continue
         if not (match := LINE.fullmatch(content)):

@@ -1,15 +1,16 @@
 """Writing names into a COCO document, and the marks that tell them from a person's."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from adam_label.dataset import ClassId, Guess
+from adam_label.dataset import ClassId, Guess, is_placeholder
 from adam_label.formats.records import Record
 
 MARK = "adam"
 NAMED = "named"
+OWN_FIELDS = ("score", "candidates", MARK)
 
 
 def mark_of(record: Record) -> Record | None:
@@ -29,16 +30,23 @@ class CocoDocument:
     ascii_only: bool = True
     format: str = "coco"
 
-    def render(self, guesses: Mapping[int, Guess], new_classes: Mapping[str, ClassId]) -> bytes:
-        """The same document, with the boxes at these rows named and these classes appended."""
+    def render(
+        self, guesses: Mapping[int, Guess], new_classes: Mapping[str, ClassId], unnamed: Collection[int] = ()
+    ) -> bytes:
         content = dict(self.content)
-        if guesses:
+        if guesses or unnamed:
             ids = {**new_classes, **self.classes}
             names = {str(id_): name for name, id_ in self.classes.items()}
             annotations = content["annotations"] = list(content["annotations"])
             for row, guess in guesses.items():
                 before = names.get(str(annotations[row].get("category_id")))
                 annotations[row] = _named(annotations[row], guess, ids[guess.name], before)
+            categories = content.get("categories") or []
+            unknown = next(
+                (each["id"] for each in categories if is_placeholder(str(each.get("name") or ""))), None
+            )
+            for row in unnamed:
+                annotations[row] = _without_guess(annotations[row], self.classes, unknown)
         if appended := [_category(*new) for new in new_classes.items() if new[0] not in self.classes]:
             content["categories"] = [*(content.get("categories") or []), *appended]
         # Half a surrogate pair is valid JSON but not UTF-8; `backslashreplace` gives it back its escape.
@@ -50,14 +58,21 @@ def _category(name: str, id_: ClassId) -> Record:
     return {"id": id_, "name": name, "supercategory": "", MARK: {"source": NAMED}}
 
 
+def _without_guess(annotation: Record, classes: Mapping[str, ClassId], unknown: ClassId | None) -> Record:
+    """As it was before ADAM named it."""
+    if (mark := mark_of(annotation)) is None:
+        return annotation
+    kept = {key: value for key, value in annotation.items() if key not in OWN_FIELDS}
+    restored = {key: mark[f"input_{key}"] for key in OWN_FIELDS if f"input_{key}" in mark}
+    return {**kept, **restored, "category_id": classes.get(str(mark.get("input_class")), unknown)}
+
+
 def _named(annotation: Record, guess: Guess, category_id: ClassId, input_class: str | None) -> Record:
     # Where there is an earlier mark, these fields are ADAM's own, and the mark already holds the input's.
     earlier = mark_of(annotation)
     mark = {**(earlier or {}), "source": NAMED, "name": guess.name}
     if earlier is None:
-        replaced = {key: annotation.get(key) for key in ("score", "candidates", MARK)} | {
-            "class": input_class
-        }
+        replaced = {key: annotation.get(key) for key in OWN_FIELDS} | {"class": input_class}
         mark |= {f"input_{key}": value for key, value in replaced.items() if value is not None}
     return {
         **annotation,

@@ -23,9 +23,14 @@ class Ballots:
 
     @classmethod
     def stacked(cls, blocks: Sequence["Ballots"]) -> Self:
-        """The blocks' rows, one block after another."""
+        """The blocks' rows, one block after another, padded to the widest."""
+        width = max(block.names.shape[1] for block in blocks)
+        gaps = [[(0, 0), (0, width - block.names.shape[1])] for block in blocks]
         return cls(
-            np.vstack([block.names for block in blocks]), np.vstack([block.weights for block in blocks])
+            np.vstack(
+                [np.pad(b.names, gap, constant_values=NO_NAME) for b, gap in zip(blocks, gaps, strict=True)]
+            ),
+            np.vstack([np.pad(b.weights, gap) for b, gap in zip(blocks, gaps, strict=True)]),
         )
 
     def __getitem__(self, rows: Ints | Bools | slice) -> Self:
@@ -46,9 +51,24 @@ class Ballots:
         """Added up by family, best first."""
         return tally(self.renamed(family), keep=self.names.shape[1])
 
+    def best(self, count: int) -> Self:
+        """Each row's heaviest names, best first."""
+        columns, weights = largest(self.weights, count)
+        return type(self)(np.take_along_axis(self.names, columns, axis=1), weights)
+
     def weight_of(self, names: Ints) -> Floats:
         """[boxes] what each row gives to its entry in `names`."""
-        return np.asarray((self.weights * (self.names == names[:, None])).sum(axis=1))
+        return self.weights_of(names[:, None])[:, 0]
+
+    def weights_of(self, names: Ints) -> Floats:
+        """[boxes, k] what each row gives to each of its k `names`."""
+        blocks = row_blocks(len(names), names.shape[1] * self.names.shape[1])
+        return np.vstack(
+            [
+                np.vecdot(self.names[rows, None] == names[rows, :, None], self.weights[rows, None])
+                for rows in blocks
+            ]
+        )
 
     def totals(self, lexicon_size: int) -> Floats:
         """[lexicon] each name's weight over all rows."""

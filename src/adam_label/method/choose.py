@@ -1,41 +1,21 @@
-"""From a box's family to the name that it is given: the everyday one, or a kind that the dataset supports."""
+"""From the votes: the boxes that deserve another look, the names that may replace one, and the runners-up."""
 
 import numpy as np
 
-from adam_label.arrays import Bools, Ints
+from adam_label.arrays import Floats, Ints
 from adam_label.method.ballots import NO_NAME, Ballots
 
 CANDIDATES = 5
-# A kind keeps its own name when enough boxes lean to it, and they are more than a sliver of their family.
-LEANING = 0.25
-FEWEST_BOXES = 6
-LEAST_SHARE_OF_FAMILY = 0.03
-# A box that nearly all the votes agree on gains nothing from another look.
-SETTLED = 0.95
+# A box that is this likely to be right gains nothing from another look.
+SETTLED = 0.99
 ALWAYS_AFFORDABLE = 200  # Boxes: a few seconds
 
 
-def in_doubt(votes: Ballots, share: float) -> Ints:
+def in_doubt(scores: Floats, share: float) -> Ints:
     """The boxes that deserve another look."""
-    best = votes.weights[:, 0]
-    least_sure = np.argsort(best, kind="stable")[
-        : max(round(share * len(best)), ALWAYS_AFFORDABLE * (share > 0))
-    ]
-    return np.sort(least_sure[best[least_sure] < SETTLED])
-
-
-def supported_kinds(detail: Ballots, family: Ints) -> Bools:
-    """[lexicon]"""
-    leaning = np.bincount(detail.names[detail.weights > LEANING], minlength=len(family))
-    family_sizes = np.bincount(family, detail.totals(len(family)))[family]
-    return np.asarray(leaning >= np.maximum(FEWEST_BOXES, LEAST_SHARE_OF_FAMILY * family_sizes))
-
-
-def specific_names(labels: Ints, detail: Ballots, family: Ints, supported: Bools) -> Ints:
-    """Each box's likeliest kind within its label's family, where that kind is supported."""
-    inside = (detail.names != NO_NAME) & (family[detail.names] == labels[:, None])
-    best = detail.names[np.arange(len(labels)), np.where(inside, detail.weights, -1).argmax(axis=1)]
-    return np.where(inside.any(axis=1) & supported[best], best, labels)
+    most = max(round(share * len(scores)), ALWAYS_AFFORDABLE * (share > 0))
+    least_sure = np.argsort(scores, kind="stable")[:most]
+    return np.sort(least_sure[scores[least_sure] < SETTLED])
 
 
 def allowed_names(votes: Ballots, guard: float) -> Ints:
@@ -44,6 +24,6 @@ def allowed_names(votes: Ballots, guard: float) -> Ints:
 
 
 def ranked_candidates(names: Ints, votes: Ballots, detail: Ballots) -> list[list[int]]:
-    """The name given, then the other families, then finer names if there are too few of those."""
+    """The name given, then the other classes, then finer names if there are too few of those."""
     table = np.column_stack([names, votes.names[:, :CANDIDATES], detail.names[:, : 2 * CANDIDATES]])
     return [[name for name in dict.fromkeys(row) if name != NO_NAME][:CANDIDATES] for row in table.tolist()]

@@ -12,6 +12,7 @@ CLEAREST = 0.75
 # Below this belief in its own labelled boxes, the encoder does not know a class by its name.
 RECOGNISED = 0.3
 ASSUMED_RECOGNISED = 2.0  # In boxes: it takes five unrecognised ones to bring a familiar class below that.
+FEW_BOXES = 2.0
 # In boxes: a class with little evidence of its own is taken to go on as far as the others do.
 BENEFIT_OF_DOUBT = 6.0
 STRICTNESS = 2.0  # The power of the shortfall. 1 leaves too many lookalikes, and 3 gains no more.
@@ -49,18 +50,31 @@ def continuation(unnamed: Ballots, examples: Examples, family: Ints) -> Floats:
     expected = folded.totals(size) * clear_per_belief
     found = np.bincount(folded.names[folded.weights >= threshold[folded.names]], minlength=size)
     overall = (np.minimum(found, expected).sum() + BENEFIT_OF_DOUBT) / (expected.sum() + BENEFIT_OF_DOUBT)
+    # Where the unnamed boxes are plainly other things, little is expected, and still the classes have ended.
+    clearest = (1 - CLEAREST) * (folded.weights[:, 0] > RECOGNISED).sum()
+    overall = min(overall, (found.sum() + FEW_BOXES) / (clearest + FEW_BOXES))
     ratio = np.minimum((found + BENEFIT_OF_DOUBT * overall) / (expected + BENEFIT_OF_DOUBT), 1)
     return np.where(np.isfinite(threshold), ratio**STRICTNESS, 1.0)
 
 
-def translate(unnamed: Ballots, examples: Examples, family: Ints, familiar: Bools) -> Ballots:
+def strangeness(examples: Examples, family: Ints, familiar: Bools) -> Floats:
+    """[lexicon] how far the encoder fails to know each labelled class by its name, from 0 to 1.
+
+    A `familiar` [lexicon] class is an ordinary word, which one or two wrong labels must not redefine.
+    """
+    size, assumed = len(family), ASSUMED_RECOGNISED * familiar
+    recognised = sums_by(examples.labels, examples.own_belief(family) * examples.trust, size) + assumed
+    recognition = recognised / (sums_by(examples.labels, examples.trust, size) + assumed + TINY)
+    return np.asarray((1 - recognition / np.where(familiar, RECOGNISED, 1)).clip(min=0))
+
+
+def translate(unnamed: Ballots, examples: Examples, strangeness: Floats) -> Ballots:
     """Move belief to the classes that the encoder does not know by name, from the names that it gives them.
 
     Where boxes labelled "SKU-17" look like soda cans, unnamed soda cans become SKU-17, but only as many as
     that class can be expected to have. The rest keep the encoder's name, so new classes still show.
-    A `familiar` [lexicon] class is an ordinary word, which one or two wrong labels must not redefine.
     """
-    size = len(family)
+    size = len(strangeness)
     weighted = examples.beliefs.scaled(examples.trust[:, None])
     pairs = pair_keys(weighted.names, examples.labels[:, None], size)
     distinct, pair_of = np.unique(pairs, return_inverse=True)
@@ -72,12 +86,8 @@ def translate(unnamed: Ballots, examples: Examples, family: Ints, familiar: Bool
     unnamed_per_labelled = sums_by(label, mass * (1 - labelled_share), size) / (
         sums_by(label, mass * labelled_share, size) + TINY
     )
-    assumed = ASSUMED_RECOGNISED * familiar
-    recognised = sums_by(examples.labels, examples.own_belief(family) * examples.trust, size) + assumed
-    recognition = recognised / (sums_by(examples.labels, examples.trust, size) + assumed + TINY)
     expected = mass * unnamed_per_labelled[label]
     explained = expected / (np.maximum(sums_by(name, expected, size), unnamed_mass) + TINY)[name]
-    strangeness = (1 - recognition / np.where(familiar, RECOGNISED, 1)).clip(min=0)
 
     targets = _heaviest_per_name(name, label, explained * strangeness[label], size)
     kept = unnamed.scaled((1 - targets.weights.sum(axis=1)).clip(min=0)[unnamed.names])

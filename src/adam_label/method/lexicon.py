@@ -9,10 +9,11 @@ from typing import Self
 
 import numpy as np
 
-from adam_label.arrays import Ints
+from adam_label.arrays import Bools, Floats, Ints
 from adam_label.method.ballots import NO_NAME
 
 EVERYDAY, RARE = 1, 3
+TIER_PENALTIES = np.array([0.0, 0.0, 2.0, 3.5])  # In logits, by tier
 CAPTION = "a photo of a {}."
 INDENT = 2
 LINE = re.compile(
@@ -106,12 +107,26 @@ class Lexicon:
         return np.array([entry.tier for entry in self.entries])
 
     @cached_property
+    def rarity(self) -> Floats:
+        """[entries] what each pays for its tier, in logits. A kind is at least as rare as its family."""
+        return np.asarray(TIER_PENALTIES[np.maximum(self.tiers, self.tiers[self.family])])
+
+    @cached_property
+    def parents(self) -> Ints:
+        """[entries] the name that each is a kind of, or `NO_NAME`."""
+        return np.array([self._by_phrase[phrase_of(e.parent)] if e.parent else NO_NAME for e in self.entries])
+
+    @cached_property
+    def compounds(self) -> Bools:
+        """[entries] those that hold their family's name, as "wine bottle" does."""
+        return np.array([self.names[i] in name for name, i in zip(self.names, self.family, strict=True)])
+
+    @cached_property
     def family(self) -> Ints:
         """[entries] the everyday name that each folds into, which may be itself."""
         family = np.arange(len(self))
-        for index, entry in enumerate(self.entries):
-            if entry.parent is not None and entry.tier > EVERYDAY:
-                family[index] = family[self._by_phrase[phrase_of(entry.parent)]]
+        for index in np.flatnonzero((self.parents != NO_NAME) & (self.tiers > EVERYDAY)):
+            family[index] = family[self.parents[index]]
         return family
 
     @cached_property
@@ -151,6 +166,17 @@ class Lexicon:
                 phrases[owner] += entry.phrases if entry.tier < RARE else ()
         listed = (entry for entry in full.entries if entry.name in phrases)
         return Lexicon(replace(entry, parent=None, phrases=tuple(phrases[entry.name])) for entry in listed)
+
+    def open_ended(self, names: Iterable[str]) -> "Lexicon":
+        """As `only`, then everything that is no kind of those names, a tier rarer than it is."""
+        listed = self.only(names)
+        covered, others = set(listed.names), []
+        for entry in self.with_classes(listed.names).entries:
+            if entry.name in covered or entry.parent in covered:
+                covered.add(entry.name)
+            else:
+                others.append(replace(entry, tier=min(entry.tier + 1, RARE)))
+        return Lexicon([*listed.entries, *others])
 
     def with_proposals(self, proposals: Iterable[str], tier: int = RARE) -> "Lexicon":
         """With those of the names that are new, and not too broad to give."""

@@ -1,44 +1,59 @@
-"""Priors fitted to the dataset: a name that other boxes have is likelier for this one too."""
+"""What the rest of the dataset says about a name, whatever the box looks like."""
 
 import numpy as np
 
-from adam_label.arrays import Floats, Ints, pair_keys, sums_by
+from adam_label.arrays import TINY, Floats, Ints, pair_keys, sums_by
 from adam_label.method.ballots import Ballots
+from adam_label.method.consensus import Standing
 
-ROUNDS = 6
-# Plain EM raises counts to the power 1, and the commonest class then swallows the rest. Most of the
-# prior goes to the family, so that a rare kind is not outweighed by its own everyday name.
-FAMILY_POWER = 0.4
-NAME_POWER = 0.1
-IMAGE_POWER = 0.6  # For the other boxes of the same image
-
-
-def apply_priors(beliefs: Ballots, labelled: Ballots, family: Ints, image_of: Ints) -> Ballots:
-    """Damped EM. The labelled boxes count, and stay as they are. `image_of` has theirs after the others."""
-    boxes = len(beliefs.names)
-    families = family[beliefs.names]
-    own_image = _pairs(image_of[:boxes], families, len(family))
-    labelled_image = _pairs(image_of[boxes:], family[labelled.names], len(family))
-    same_image = _ids(np.hstack([own_image, labelled_image]))
-    same_box = _ids(_pairs(np.arange(boxes), families, len(family)))
-    posterior = beliefs
-    for _ in range(ROUNDS):
-        counts = posterior.totals(len(family)) + labelled.totals(len(family))
-        prior = (1 + counts) ** NAME_POWER * (1 + sums_by(family, counts)[family]) ** FAMILY_POWER
-        weights = posterior.weights.ravel()
-        in_image = _group_sums(same_image, np.hstack([weights, labelled.weights.ravel()]))[: len(weights)]
-        beside = (in_image - _group_sums(same_box, weights)).clip(min=0).reshape(families.shape)
-        posterior = beliefs.scaled(prior[beliefs.names] * (1 + beside) ** IMAGE_POWER).normalised()
-    return posterior
+CLEAR = 4.0  # The power that leaves only a name's clear cases
+SHOWN = 1 / 3  # In images: about what one fairly sure box comes to
+UNSEEN = 0.02  # In images: what a name has before any box shows it
+HALF_ESTABLISHED = 0.6  # In images
+DISTRUST = 2.0
+DISTRUST_AMONG_KINDS = 6.0  # There the nearest boxes are often of the next kind.
 
 
-def _pairs(owners: Ints, families: Ints, size: int) -> Ints:
-    return pair_keys(owners[:, None], families, size).ravel()
+def novelty(standing: Standing, image_of: Ints) -> float:
+    """The share of the unnamed boxes whose class no other image shows, as in Good and Turing's estimate."""
+    sure = standing.unnamed.weights**2
+    _, elsewhere = _by_image(standing.sharpened(2), standing.names, image_of)
+    return float((sure * np.exp(-elsewhere / SHOWN)).sum() / (sure.sum() + TINY))
 
 
-def _ids(values: Ints) -> Ints:
-    return np.unique(values, return_inverse=True)[1]
+def trust(novelty: float, specific: bool) -> float:
+    """How far to heed other images. Where nearly each is a class of its own, they can only mislead."""
+    return float(np.exp(-novelty * (DISTRUST_AMONG_KINDS if specific else DISTRUST)))
 
 
-def _group_sums(groups: Ints, weights: Floats) -> Floats:
-    return sums_by(groups, weights)[groups]
+def established(standing: Standing, image_of: Ints) -> Floats:
+    """From 0 to 1: whether other images hold clear cases of a name. A few do nearly as well as many."""
+    _, images = _by_image(standing.sharpened(CLEAR), standing.names, image_of)
+    return np.asarray(images / (images + HALF_ESTABLISHED))
+
+
+def popular(standing: Standing, image_of: Ints) -> Floats:
+    """The logarithm of how many do."""
+    _, images = _by_image(standing.sharpened(CLEAR), standing.names, image_of)
+    return np.asarray(np.log(images + UNSEEN))
+
+
+def seen_beside(standing: Standing, image_of: Ints) -> Floats:
+    """A name is likelier if other boxes of the same image have it."""
+    everyone = standing.everyone
+    in_image, _ = _by_image(everyone, standing.names, image_of)
+    beside = in_image - everyone[: len(in_image)].weights_of(standing.names)
+    return np.asarray(np.log1p(beside.clip(min=0)))
+
+
+def _by_image(ballots: Ballots, names: Ints, image_of: Ints) -> tuple[Floats, Floats]:
+    """For the first rows' `names`: the weight in the row's image, and how many other images show the name."""
+    size = max(ballots.names.max(), names.max()) + 2  # The last stands for `NO_NAME`.
+    pairs, pair_of = np.unique(pair_keys(image_of[:, None], ballots.names % size, size), return_inverse=True)
+    weights = sums_by(pair_of, ballots.weights)
+    asked = pair_keys(image_of[: len(names), None], names % size, size)
+    found = np.searchsorted(pairs, asked).clip(max=len(pairs) - 1)
+    here = np.where(pairs[found] == asked, weights[found], 0)
+    # However many boxes an image has, it is one witness.
+    images = sums_by(pairs % size, weights / (1 + weights), size)
+    return here, (images[names] - here / (1 + here)).clip(min=0)

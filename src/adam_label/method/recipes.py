@@ -8,6 +8,8 @@ from adam_label.method.windows import Look
 # Wide and shared first, which shows the scene; then close, which shows the object. Their mean beats either.
 FIRST_LOOK = Look(margin=2, least_aspect=0.4, least_side=48, grid=11, shared_grid=4.5)
 SECOND_LOOK = Look(margin=1.3, least_aspect=0.4, least_side=48, grid=9, shared_grid=8)
+# Telling kinds apart takes all the detail that the encoder can see.
+DETAILED_LOOK = Look(margin=1.3, least_aspect=0.6, least_side=48, grid=14)
 
 
 @dataclass(frozen=True)
@@ -20,11 +22,14 @@ class Recipe:
     candidates: Literal["lexicon", "language_model"] = "lexicon"
     answer_length: int = 10
     context_bonus: float = 0.7  # In logits. With 0, the lexicon's candidates need no language model.
-    priors: bool = True
     labels_as_evidence: bool = True
+    level: Literal["auto", "everyday", "specific"] = "auto"
     # Vote
     voters: int = 8
     reranked: int = 100  # Only the language model's candidates need it: the lexicon's come ranked by text.
+    priors: bool = True
+    layout: bool = True
+    class_means: bool = True
     # Refine
     refinement_voters: int = 8
     refinement_rounds: int = 10
@@ -40,6 +45,9 @@ RECIPES = {
         answer_length=5,
         context_bonus=0,
         priors=False,
+        layout=False,
+        class_means=False,
+        level="everyday",
         labels_as_evidence=False,
         voters=250,
         guard=0,

@@ -4,16 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from adam_label.arrays import Floats, Ints, row_blocks, softmax, unit
+from adam_label.arrays import Floats, Ints, row_blocks, softmax
 from adam_label.method.ballots import NO_NAME, Ballots, tally
+from adam_label.method.consensus import Standing
 
 # Neighbours this alike, on average, weigh as much together as the box itself. In a small or varied dataset
 # the nearest are not alike at all, and weigh less.
 FULL_LIKENESS = 0.5
-PULL = 0.4  # How far a box's embedding moves toward its neighbours' before it is compared with the lexicon
 # Boxes of one image share its light, its setting and often a window, so their likeness says less.
 SAME_IMAGE = 0.5
-NEAR_BALLOT = 8  # A neighbour passes on only its best names.
+UNVOTED = 0.1  # The share that a name has when no neighbour votes for it
 
 
 @dataclass(frozen=True)
@@ -41,37 +41,19 @@ class Neighbours:
     def first(self, count: int) -> "Neighbours":
         return Neighbours(self.rows[:, :count], self.similarity[:, :count])
 
-    def of(self, boxes: int) -> "Neighbours":
-        """Those of the first `boxes` rows."""
-        return Neighbours(self.rows[:boxes], self.similarity[:boxes])
+
+def with_labelled_neighbours(own: Ballots, labelled: Ballots, neighbours: Neighbours) -> Ballots:
+    """Each unnamed box's ballot, joined by its labelled neighbours'. Those are the rows after the unnamed."""
+    count, width = own.names.shape
+    rows = neighbours.rows - count
+    votes = vote(labelled, rows.clip(min=0), neighbours.say * (rows >= 0), width)
+    return tally(own, votes, keep=width).normalised()
 
 
-def pulled_together(embeddings: Floats, neighbours: Neighbours, unnamed: int) -> Floats:
-    """Each embedding with some of its neighbours' added, which averages out the accidents of one view.
-
-    The first `unnamed` boxes and the labelled rest don't mix, since they may hold different classes.
-    """
-    same_side = (neighbours.rows < unnamed) == (np.arange(len(embeddings)) < unnamed)[:, None]
-    pull = (PULL * neighbours.say * same_side)[:, None, :]
-    pulled = np.empty_like(embeddings)
-    for rows in row_blocks(len(embeddings), pull.shape[2] * embeddings.shape[1]):
-        pulled[rows] = unit(embeddings[rows] + (pull[rows] @ embeddings[neighbours.rows[rows]])[:, 0])
-    return pulled
-
-
-def with_neighbours(own: Ballots, labelled: Ballots, neighbours: Neighbours) -> Ballots:
-    """Each unnamed box's ballot, joined by its neighbours'. The labelled boxes are the rows after its own."""
-    width = own.names.shape[1]
-    if not neighbours.rows.size:
-        return tally(own, keep=width)
-    best = tally(own, keep=NEAR_BALLOT)
-    padding = [(0, 0), (0, best.names.shape[1] - labelled.names.shape[1])]
-    everyone = Ballots(
-        np.vstack([best.names, np.pad(labelled.names, padding, constant_values=NO_NAME)]),
-        np.vstack([best.weights, np.pad(labelled.weights, padding)]),
-    )
-    near = neighbours.of(len(own.names))
-    return tally(own, vote(everyone, near.rows, near.say, width), keep=width).normalised()
+def among_neighbours(standing: Standing, neighbours: Neighbours) -> Floats:
+    """The logarithm of each name's share of the neighbours' vote."""
+    votes = standing.everyone.gathered(neighbours.rows, neighbours.say)
+    return np.asarray(np.log(UNVOTED + votes.weights_of(standing.names)))
 
 
 def vote(ballots: Ballots, neighbours: Ints, weights: Floats, keep: int) -> Ballots:

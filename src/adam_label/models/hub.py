@@ -12,7 +12,9 @@ from adam_label.errors import AdamError
 
 DEFAULT_ENCODER = "google/siglip2-base-patch16-224"
 DEFAULT_LLM = "HuggingFaceTB/SmolLM2-360M-Instruct"
+BLIP = "Salesforce/blip-vqa-base"  # The paper's baseline
 PINNED_REVISIONS = {
+    BLIP: "787b3d35d57e49572baabd22884b3d5a05acf072",
     DEFAULT_ENCODER: "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2",
     DEFAULT_LLM: "a10cc1512eabd3dde888204e902eca88bddb4951",
 }

@@ -62,8 +62,8 @@ def embed_captions(bench: Workbench, captions: Sequence[str]) -> Floats:
     return unit(np.array(rows))
 
 
-def reader_for(bench: Workbench, lexicon: Lexicon) -> Reader:
-    return Reader(lexicon, embed_captions(bench, lexicon.captions), bench.encoder.logit_scale)
+def reader_for(bench: Workbench, lexicon: Lexicon, blank: Floats | float = 0.0) -> Reader:
+    return Reader(lexicon, embed_captions(bench, lexicon.captions), bench.encoder.logit_scale, blank)
 
 
 def _prepared(bench: Workbench, captions: Sequence[str]) -> dict[str, Floats]:

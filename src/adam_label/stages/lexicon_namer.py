@@ -1,15 +1,19 @@
-"""The default recipe's vote: the lexicon's proposals, then context, priors and neighbours."""
+"""The default recipe's vote: the lexicon's proposals, settled by labels, context and the other boxes."""
 
 from collections import Counter
+from itertools import chain
 
 import numpy as np
 
-from adam_label.arrays import unit
-from adam_label.method import context
+from adam_label.arrays import Bools, Floats, Ints, unit
+from adam_label.method import context, level, prior
 from adam_label.method.ballots import Ballots
-from adam_label.method.prior import apply_priors
-from adam_label.method.vote import pulled_together, with_neighbours
+from adam_label.method.calibrate import chance_right
+from adam_label.method.class_means import class_sums
+from adam_label.method.consensus import Standing, settle
+from adam_label.method.level import Level
 from adam_label.repository.neighbours import nearest
+from adam_label.stages import cues
 from adam_label.stages.ask import ask
 from adam_label.stages.naming import Pool, Task, Verdict
 from adam_label.stages.proposer import Proposer
@@ -21,6 +25,7 @@ MOST_QUESTIONS = 128  # Bounds the language model's cost, however many boxes and
 class LexiconNamer:
     def __init__(self, bench: Workbench, task: Task) -> None:
         self._recipe = bench.recipe
+        self._task = task
         known = _known_beside_unnamed(task) if bench.recipe.context_bonus else []
         classes = [label for label, _ in Counter(label for _, label in known).most_common(MOST_QUESTIONS)]
         self._answers = ask(bench, map(context.label_question, classes)) if classes else {}
@@ -33,45 +38,78 @@ class LexiconNamer:
         pairs = [(image, name) for image, label in known for name in seen_with.get(label, ())]
         expected = np.array(pairs, dtype=np.int64).reshape(-1, 2)
         # For a class that has labels, those say more than a language model can.
-        labelled = lexicon.family[lexicon.find_all(filter(None, set(task.dataset.labels)))]
-        self._expected = expected[~np.isin(lexicon.family[expected[:, 1]], labelled)]
+        self._labelled = np.zeros(len(lexicon), bool)
+        self._labelled[lexicon.find_all(filter(None, set(task.dataset.labels)))] = True
+        self._expected = expected[~self._labelled[lexicon.family[expected[:, 1]]]]
 
     def propose_and_vote(self, pool: Pool) -> Verdict:
-        recipe, lexicon, count = self._recipe, self._proposer.lexicon, len(pool.unnamed)
-        family = lexicon.family
+        recipe, reader, count = self._recipe, self._proposer.reader, len(pool.unnamed)
+        lexicon = reader.lexicon
         pool = pool.keeping(lambda entry: lexicon.find(entry.name) is not None)
-        embeddings = pool.embeddings
+        embeddings, image_of = pool.embeddings, pool.image_of
         labels = np.array([lexicon.find(entry.name) for entry in pool.others], dtype=np.int64)
+        labelled = Ballots(labels[:, None], np.array([entry.trust for entry in pool.others])[:, None])
+        settled = np.bincount(labels, minlength=len(lexicon)) > 0
+
+        detail = reader.by_name(embeddings[:count])
+        by_family = detail.folded(lexicon.family)
+        novelty = prior.novelty(Standing(by_family, labelled.renamed(lexicon.family)), image_of)
+        specific = (
+            level.is_catalogue(by_family, novelty) if recipe.level == "auto" else recipe.level == "specific"
+        )
+        chosen = (
+            level.specific(lexicon, self._labelled)
+            if specific
+            else level.everyday(lexicon, detail, image_of, settled)
+        )
 
         # What all the dataset's boxes share, such as its light or its camera, is no likeness.
+        centred = unit(embeddings - embeddings.mean(axis=0))
         most = max(recipe.voters, recipe.refinement_voters)
-        neighbours = nearest(unit(embeddings - embeddings.mean(axis=0)), len(embeddings), most)
-        neighbours = neighbours.discounted(pool.image_of)
+        neighbours = nearest(centred, count, most).discounted(image_of)
         voters = neighbours.first(recipe.voters)
 
-        labelled = Ballots(labels[:, None], np.array([entry.trust for entry in pool.others])[:, None])
-        beliefs, labelled = self._proposer.propose(pulled_together(embeddings, voters, count), labelled)
-        beliefs = context.favour_expected(
-            beliefs, family, pool.image_of[:count], self._expected, recipe.context_bonus
+        alone = reader.by_class(embeddings[:count], chosen)
+        beliefs, labelled = self._proposer.propose(
+            embeddings, alone, labelled.renamed(chosen.classes), chosen, voters
         )
-        if recipe.priors:
-            beliefs = apply_priors(beliefs, labelled, family, pool.image_of)
+        beliefs = context.favour_expected(
+            beliefs, lexicon.family, image_of[:count], self._expected, recipe.context_bonus
+        )
+        heard = [
+            *cues.from_neighbours(voters),
+            *(cues.from_priors(image_of) if recipe.priors else ()),
+            *(cues.from_class_means(centred) if recipe.class_means else ()),
+            *(cues.from_layout(self._task, pool, lexicon, chosen.classes) if recipe.layout else ()),
+        ]
+        votes = settle(beliefs, labelled, cues.weighed(heard, prior.trust(novelty, specific)))
 
-        detail = with_neighbours(beliefs, labelled, voters)
-        votes = detail.folded(family)
-        families = np.hstack([votes.names[:, 0], family[labels]])
+        names = self._class_names(votes, alone, embeddings, chosen, settled)
+        votes = votes.renamed(names)
+        labels = np.hstack([votes.names[:, 0], names[chosen.classes[labels]]])
         return Verdict(
             lexicon,
             votes,
             detail,
-            alone=lambda: self._proposer.beliefs(embeddings[:count]).renamed(family),
-            settled=np.bincount(labels, minlength=len(lexicon)) > 0,
-            labels=families,
+            chance=lambda given: chance_right(votes.weight_of(given), novelty),
+            labels=labels,
             embeddings=embeddings,
-            label_sets=families[:, None],
-            neighbours=neighbours.first(recipe.refinement_voters).of(count),
+            label_sets=labels[:, None],
+            neighbours=neighbours.first(recipe.refinement_voters),
             answers=self._answers,
+            specific=specific,
         )
+
+    def _class_names(
+        self, votes: Ballots, alone: Ballots, embeddings: Floats, chosen: Level, settled: Bools
+    ) -> Ints:
+        """Each large class is named once, from its clearest boxes, unless labels or earlier runs named it."""
+        reader = self._proposer.reader
+        best = votes.names[:, :1]
+        classes, sums = class_sums(Ballots(best, alone.weights_of(best) ** 2), embeddings)
+        large = np.bincount(best[:, 0])[classes] >= level.FEWEST_BOXES
+        fits = chain.from_iterable(reader.fits(unit(sums[large])))
+        return level.class_names(reader.lexicon, chosen, classes[large], fits, settled)
 
 
 def _known_beside_unnamed(task: Task) -> list[tuple[int, str]]:

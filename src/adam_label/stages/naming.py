@@ -7,7 +7,7 @@ from typing import Protocol
 
 import numpy as np
 
-from adam_label.arrays import Bools, Floats, Ints
+from adam_label.arrays import Floats, Ints
 from adam_label.dataset import Dataset
 from adam_label.method.ballots import Ballots
 from adam_label.method.lexicon import Lexicon, phrase_of
@@ -22,6 +22,7 @@ class Task:
     survey: Survey
     names: Sequence[str] | None  # The only ones that may be given
     remembered: Sequence[Entry]  # From earlier runs, on other images
+    open_ended: bool = False  # Whether other names may compete with `names`, to find the boxes that fit none
 
     def vocabulary(self, base: Lexicon) -> Lexicon:
         """`base` in the user's terms. Where they spell a class in two ways, the dataset's wins."""
@@ -36,7 +37,9 @@ class Task:
 
     def offered(self, base: Lexicon) -> Lexicon:
         """The part of the vocabulary that may be given."""
-        return self.vocabulary(base) if self.names is None else base.only(self._spelled(self.names))
+        if self.names is None:
+            return self.vocabulary(base)
+        return (base.open_ended if self.open_ended else base.only)(self._spelled(self.names))
 
     def _classes(self) -> list[str]:
         return [*dict.fromkeys(filter(None, self.dataset.labels)), *self.dataset.spare_classes]
@@ -52,6 +55,7 @@ class Pool:
 
     unnamed: Ints  # Their rows in the dataset
     embeddings: Floats  # [all, dimensions]
+    examples: Ints  # The rows of the labelled ones
     image_of: Ints  # [all] index into the dataset's images; distinct negatives for the remembered
     others: Sequence[Entry]  # All but the unnamed
 
@@ -60,23 +64,23 @@ class Pool:
         if kept.all():
             return self
         others = list(compress(self.others, kept[len(self.unnamed) :]))
-        return Pool(self.unnamed, self.embeddings[kept], self.image_of[kept], others)
+        examples = self.examples[kept[len(self.unnamed) :][: len(self.examples)]]
+        return Pool(self.unnamed, self.embeddings[kept], examples, self.image_of[kept], others)
 
 
 @dataclass(frozen=True)
 class Verdict:
     lexicon: Lexicon
-    votes: Ballots  # [unnamed] by family, best first
-    detail: Ballots  # [unnamed] the same by name
-    # [unnamed] by family, from each box's own embedding. Only the last pass is calibrated, so it is a call.
-    alone: Callable[[], Ballots] | None
-    settled: Bools  # [lexicon] the names that labelled and remembered boxes have
-    labels: Ints  # [voters] each one's family. The unnamed come first.
+    votes: Ballots  # [unnamed] by class, best first
+    detail: Ballots  # [unnamed] by name, best first
+    chance: Callable[[Ints], Floats]  # [unnamed] that each of these names is right for its box
+    labels: Ints  # [voters] each one's class. The unnamed come first.
     embeddings: Floats  # [voters, dimensions]
     label_sets: Ints  # [voters, width] what each votes for in refinement
     neighbours: Neighbours  # [unnamed] among the voters, for refinement
     answers: Mapping[str, Sequence[str]]  # By question
     candidates: Sequence[Sequence[str]] | None = None  # [unnamed] where the language model saw each box
+    specific: bool = False  # Whether kinds are being told apart
 
 
 class Namer(Protocol):

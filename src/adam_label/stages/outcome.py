@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import compress
 
 import numpy as np
 
-from adam_label.arrays import Floats, entropy, shares
+from adam_label.arrays import Bools, Floats, entropy, shares
 from adam_label.dataset import Dataset, Guess
 from adam_label.method import choose, refine
-from adam_label.method.calibrate import chance_right
 from adam_label.stages.naming import Pool, Task, Verdict
 from adam_label.stages.survey import Survey
 
@@ -18,7 +18,7 @@ SCORE_DECIMALS = 4
 
 @dataclass(frozen=True)
 class Round:
-    """The state after a round of refinement. Labels are everyday names, in the order of the guesses."""
+    """The state after a round of refinement. Labels are in the order of the guesses."""
 
     labels: Sequence[str]
     cohesion: float
@@ -34,6 +34,7 @@ class Outcome:
     rounds: Sequence[Round] = field(default=(), repr=False)  # The first is the state before refinement.
     unreadable: Sequence[str] = ()  # A line for each image
     without_area: Sequence[int] = ()  # Rows of unnamed boxes
+    unlisted: Sequence[int] = ()  # Rows of the boxes that fit none of the names, where that is allowed
     encoded: int = 0  # Windows that the repository did not hold yet
 
     @property
@@ -52,27 +53,28 @@ def nothing_named(dataset: Dataset, survey: Survey) -> Outcome:
 
 
 def conclude(
-    task: Task, pool: Pool, verdict: Verdict, rounds: Sequence[refine.Round], encoded: int
+    task: Task, pool: Pool, verdict: Verdict, rounds: Sequence[refine.Round], fitting: Bools, encoded: int
 ) -> Outcome:
-    words, family, labels = verdict.lexicon.names, verdict.lexicon.family, rounds[-1].labels
-    supported = choose.supported_kinds(verdict.detail, family) | verdict.settled
-    names = choose.specific_names(labels, verdict.detail, family, supported)
-    scores = verdict.votes.weight_of(labels).clip(0, 1)
-    if verdict.alone is not None:
-        scores = chance_right(scores, verdict.alone().weight_of(labels))
-    candidates = choose.ranked_candidates(names, verdict.votes, verdict.detail)
+    """Only the `fitting` [unnamed] boxes get a name."""
+    words, labels = verdict.lexicon.names, rounds[-1].labels
+    scores = verdict.chance(labels)
+    candidates = choose.ranked_candidates(labels, verdict.votes, verdict.detail)
     guesses = {
         row: Guess(words[ranked[0]], round(score, SCORE_DECIMALS), tuple(words[name] for name in ranked))
-        for row, score, ranked in zip(pool.unnamed.tolist(), scores.tolist(), candidates, strict=True)
+        for row, score, ranked in compress(
+            zip(pool.unnamed.tolist(), scores.tolist(), candidates, strict=True), fitting
+        )
     }
     return replace(
         nothing_named(task.dataset, task.survey),
         guesses=guesses,
-        embeddings=pool.embeddings[: len(guesses)],
-        entropy=entropy(shares(verdict.votes.weights)),
+        embeddings=pool.embeddings[: len(fitting)][fitting],
+        entropy=entropy(shares(verdict.votes.weights[fitting])),
         answers=verdict.answers,
         rounds=[
-            Round([words[i] for i in step.labels.tolist()], step.cohesion, step.stability) for step in rounds
+            Round([words[i] for i in step.labels[fitting].tolist()], step.cohesion, step.stability)
+            for step in rounds
         ],
+        unlisted=pool.unnamed[~fitting].tolist(),
         encoded=encoded,
     )

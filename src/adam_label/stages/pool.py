@@ -37,7 +37,7 @@ def gather_pool(task: Task, sightings: Sequence[Sighting], unnamed: Ints, exampl
         for index, row in enumerate(examples.tolist(), len(unnamed))
     ]
     image_of = np.hstack([task.dataset.image_of[rows], -1 - np.arange(len(task.remembered))])
-    return Pool(unnamed, embeddings, image_of, [*labelled, *task.remembered])
+    return Pool(unnamed, embeddings, examples, image_of, [*labelled, *task.remembered])
 
 
 def remember(
@@ -60,6 +60,7 @@ def remember(
             verdict.candidates[index] if verdict.candidates else (),
         )
         for index, row in enumerate(pool.unnamed.tolist())
+        if row in guesses
     ]
     labelled = pool.others[: len(pool.others) - len(task.remembered)]
     _record_labels(repository, task.dataset, task.survey)

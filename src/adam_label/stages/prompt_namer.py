@@ -43,14 +43,13 @@ class PromptNamer:
             voters = nearest(embeddings, count, recipe.voters, skip=count)
         voted = label_probabilities(label_sets, voters, recipe.reranked)
         reranked = rerank(voted.names, reader.logits_of(embeddings[:count], voted.names))
-        by_text = reader.beliefs(embeddings[:count], np.zeros_like(embeddings[0]))
+        by_text = reader.by_name(embeddings[:count])
         votes = tally(reranked, by_text.scaled(np.array(LAST_RESORT)), keep=recipe.reranked + 5)
         return Verdict(
             lexicon,
             votes,
             votes,
-            alone=None,
-            settled=np.zeros(len(lexicon), bool),
+            chance=lambda names: votes.weight_of(names).clip(0, 1),
             labels=np.array([*votes.names[:, 0], *(lexicon.index(entry.name) for entry in others)]),
             embeddings=embeddings,
             label_sets=label_sets,

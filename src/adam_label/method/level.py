@@ -1,0 +1,76 @@
+"""How finely to name: "dog" among other everyday things, but "beagle" where the dataset tells kinds apart."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from adam_label.arrays import Bools, Floats, Ints, pair_keys, sums_by
+from adam_label.method.ballots import Ballots
+from adam_label.method.lexicon import TIER_PENALTIES, Lexicon
+
+# A kind is a class of its own when enough boxes lean to it, and they are more than a sliver of their family.
+LEANING = 0.25
+FEWEST_BOXES = 6
+FEWEST_IMAGES = 3
+LEAST_SHARE = 0.03
+LEAST_SHARE_OF_COMPOUND = 0.5  # A "wine bottle" is a bottle to everybody.
+BETTER_NAME = 1.0  # In logits: by how much a kind must fit a whole class better, to name it
+# A dataset is a catalogue of kinds if it clearly shows this many families, and this share are one-offs.
+CLEARLY = 0.5
+CATALOGUE_FAMILIES = 100
+CATALOGUE_NOVELTY = 0.25
+RARITY_IN_CATALOGUE = 0.3  # What is left there of a name's penalty
+
+
+@dataclass(frozen=True)
+class Level:
+    classes: Ints  # [lexicon] the class that each name counts for
+    bonus: Floats  # [lexicon] in logits
+
+    @classmethod
+    def of_families(cls, lexicon: Lexicon) -> Self:
+        return cls(lexicon.family, np.zeros(len(lexicon)))
+
+
+def is_catalogue(by_family: Ballots, novelty: float) -> bool:
+    """Whether the dataset has hundreds of classes, with a box or two each."""
+    families = np.unique(by_family.names[by_family.weights > CLEARLY])
+    return novelty >= CATALOGUE_NOVELTY and len(families) >= CATALOGUE_FAMILIES
+
+
+def specific(lexicon: Lexicon, labelled: Bools) -> Level:
+    """Each name on its own, but for the kinds of a `labelled` [lexicon] class."""
+    folded = labelled[lexicon.family]
+    classes = np.where(folded, lexicon.family, np.arange(len(lexicon)))
+    return Level(classes, (1 - RARITY_IN_CATALOGUE) * lexicon.rarity * ~folded)
+
+
+def everyday(lexicon: Lexicon, beliefs: Ballots, image_of: Ints, settled: Bools) -> Level:
+    """Families, and the kinds that stand out of theirs. `settled` [lexicon] ones did in earlier runs."""
+    family, size = lexicon.family, len(lexicon)
+    rows, columns = np.nonzero(beliefs.weights > LEANING)
+    names = beliefs.names[rows, columns]
+    boxes = np.bincount(names, minlength=size)
+    images = np.bincount(np.unique(pair_keys(image_of[rows], names, size)) % size, minlength=size)
+    share = np.where(lexicon.compounds, LEAST_SHARE_OF_COMPOUND, LEAST_SHARE)
+    least = np.maximum(FEWEST_BOXES, share * sums_by(family, beliefs.totals(size), size)[family])
+    stands_out = ((boxes >= least) & (images >= FEWEST_IMAGES) | settled) & (family != np.arange(size))
+    return Level(np.where(stands_out, np.arange(size), family), lexicon.rarity * stands_out)
+
+
+def class_names(lexicon: Lexicon, level: Level, classes: Ints, fits: Iterable[Floats], fixed: Bools) -> Ints:
+    """[lexicon] the name to give for each class: of those that count for it, the best fit to its mean.
+
+    `fits` has a row for each of `classes`. One that is `fixed` [lexicon] keeps its name. Beside a class of
+    penguins, "bird" says too little, so there a less common name costs nothing.
+    """
+    names = np.arange(len(lexicon))
+    divided = np.isin(classes, lexicon.parents[[*classes, *np.flatnonzero(fixed)]])
+    relief = lexicon.rarity.clip(max=TIER_PENALTIES[2]) * ~lexicon.compounds
+    for name, fit, is_divided in zip(classes, fits, divided, strict=True):
+        kinds = np.where(level.classes == name, fit + relief * is_divided, -np.inf)
+        if not fixed[name] and kinds.max() > kinds[name] + BETTER_NAME:
+            names[name] = kinds.argmax()
+    return names
