@@ -9,6 +9,7 @@ import numpy as np
 from PIL import Image
 
 import adam_label as adam
+from adam_label.arrays import unit
 from adam_label.method.lexicon import CAPTION
 
 COLOURS = {
@@ -65,6 +66,39 @@ class ColourEncoder:
                 vector[:] = np.random.default_rng(zlib.crc32(text.encode())).normal(size=DIMENSIONS)
                 vector[: len(known) + 1] *= 0.05
         return vectors
+
+
+@dataclass
+class PaintedEncoder(ColourEncoder):
+    """Knows every phrase. `paint` hands out a colour that looks like any mix of them."""
+
+    identity: str = "paints"
+    model: str = "paints"
+    paints: dict[tuple[int, int, int], np.ndarray] = field(default_factory=dict)
+    grids: set[int] = field(default_factory=set)  # The longer side of each view, in patches
+
+    def paint(self, *phrases, lead=0.0):
+        """The first phrase fits it better than the others, by `lead` logits."""
+        vectors = self.embed_texts([CAPTION.format(phrase) for phrase in phrases]).astype(float)
+        cosines = np.full(len(phrases), len(phrases) ** -0.5)
+        cosines[0] += lead / self.logit_scale
+        # All have full blue, so that a blend with the background is no other paint.
+        colour = (*(12 * step for step in divmod(len(self.paints), 20)), 240)
+        self.paints[colour] = np.linalg.pinv(vectors) @ cosines
+        return colour
+
+    def embed_views(self, views):
+        colours, meanings = np.array(list(self.paints)), np.array(list(self.paints.values()))
+        [nothing], patch = self.embed_texts(["nothing"]), self.optics.patch
+        for view in views:
+            rows, columns = (side // patch for side in view.pixels.shape[:2])
+            self.grids.add(max(rows, columns))
+            means = view.pixels.reshape(rows, patch, columns, patch, 3).mean(axis=(1, 3)).reshape(-1, 1, 3)
+            painted = (np.abs(means - 2.5 - colours) < 3).all(axis=2)  # `draw` adds noise.
+            yield (view.pooling @ painted @ meanings + 1e-3 * nothing).astype(np.float32)
+
+    def embed_texts(self, texts):
+        return unit([np.random.default_rng(zlib.crc32(text.encode())).normal(size=256) for text in texts])
 
 
 @dataclass

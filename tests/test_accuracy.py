@@ -22,5 +22,5 @@ def test_voc_with_every_label_hidden_is_named_well_and_unharmed(run_adam, tmp_pa
 
     assert process.returncode == 0, process.stderr
     figures = json.loads(judge("score", tmp_path / "out.json"))
-    assert figures["named"] >= 0.84
+    assert figures["named"] >= 0.955  # It is 0.98, and other processors round differently.
     assert figures["harmed"] == 0

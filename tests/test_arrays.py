@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from adam_label import arrays
-from adam_label.arrays import group_rows, largest, row_blocks, shares, softmax, sums_by, unit
+from adam_label.arrays import entropy, group_rows, largest, row_blocks, shares, softmax, sums_by, unit
 
 
 def test_unit_vectors_are_float32_and_a_zero_vector_stays_zero():
@@ -69,3 +69,9 @@ def test_sums_of_nothing_are_still_floats():
 )
 def test_rows_are_grouped_by_ascending_key(keys, expected):
     assert [(key, rows.tolist()) for key, rows in group_rows(np.array(keys, int)).items()] == expected
+
+
+def test_entropy_is_in_bits_and_an_impossible_name_adds_none():
+    rows = np.array([[1, 0, 0, 0], [0.5, 0.5, 0, 0], [0.5, 0.25, 0.25, 0], [0.25] * 4, [0] * 4])
+    assert_allclose(entropy(rows), [0, 1, 1.5, 2, 0])
+    assert entropy(rows[:0]).shape == (0,)

@@ -1,6 +1,7 @@
 """The default models on real photos."""
 
 import json
+import shutil
 import signal
 from collections import Counter
 
@@ -138,6 +139,24 @@ def test_a_broken_run_leaves_no_output_and_resumes_to_the_same_bytes(
     assert (tmp_path / "out.json").read_bytes() == out.read_bytes()
     assert windows_encoded(resumed) < windows_encoded(unbroken)
     assert {path.name for path in tmp_path.iterdir()} == {"out.json", "out.json.adam"}
+
+
+def test_boxes_that_fit_no_listed_name_are_left_as_they_were(unbroken, run_adam, source, out, tmp_path):
+    listed, partial = ["cat", "motorcycle", "person", "giraffe"], tmp_path / "out.json"
+    (tmp_path / "names.txt").write_text("\n".join(listed))
+    repository = shutil.copyfile(f"{out}.adam", tmp_path / "copy.adam")  # It holds the first look.
+    options = ["--names", tmp_path / "names.txt", "--allow-none", "--repository", repository]
+
+    process = run_adam("label", source, "--out", partial, *options)
+
+    assert process.returncode == 0, process.stderr
+    names = dict(zip(ROWS, names_in(partial), strict=True))
+    assert {box: names[box] for box in OBVIOUS} == {
+        box: name if name in listed else "unknown" for box, name in OBVIOUS.items()
+    }
+    left = [row for row, name in enumerate(names.values()) if name == "unknown"]
+    assert all(load(partial)["annotations"][row] == load(source)["annotations"][row] for row in left)
+    assert f"Left {len(left)} boxes unnamed" in process.stderr
 
 
 def test_with_a_few_labels_the_language_model_is_asked_about_each(tmp_path):

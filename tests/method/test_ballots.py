@@ -3,6 +3,7 @@ from collections import Counter
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from votes import rows_of
 
 from adam_label import arrays
 from adam_label.method.ballots import NO_NAME, Ballots, padded, tally
@@ -21,6 +22,30 @@ def test_renaming_leaves_the_padding():
 def test_a_name_that_a_row_holds_twice_has_both_weights():
     assert BALLOTS.weight_of(np.array([2, 2])).tolist() == [1 + 5, 0]
     assert BALLOTS.totals(4).tolist() == [4, 3, 1 + 5, 0]
+
+
+@pytest.mark.parametrize("cells", [1, 60, arrays.BLOCK_CELLS])
+@pytest.mark.parametrize(("boxes", "width"), [(0, 5), (1, 1), (3, 0), (20, 5)])
+def test_the_weights_of_several_names_are_looked_up_row_by_row(monkeypatch, cells, boxes, width):
+    monkeypatch.setattr(arrays, "BLOCK_CELLS", cells)
+    random = np.random.default_rng(0)
+    names, asked = random.integers(NO_NAME, 4, (boxes, width)), random.integers(NO_NAME, 5, (boxes, 3))
+    ballots = Ballots(names, random.random(names.shape) * (names != NO_NAME))
+    expected = [[row[name] for name in some] for row, some in zip(rows_of(ballots), asked, strict=True)]
+    assert_allclose(ballots.weights_of(asked), np.reshape(expected, (boxes, 3)))
+
+
+@pytest.mark.parametrize("count", [1, 2, 9])
+def test_the_best_names_come_first_and_the_padding_last(count):
+    best = BALLOTS.best(count)
+    assert best.names.tolist() == [[2, 0, 2][:count], [1, NO_NAME, NO_NAME][:count]]
+    assert best.weights.tolist() == [[5, 4, 1][:count], [3, 0, 0][:count]]
+
+
+def test_stacked_ballots_are_padded_to_the_widest_even_if_that_has_no_rows():
+    stacked = Ballots.stacked([BALLOTS.best(1), BALLOTS[:0], BALLOTS.best(2)[:1]])
+    assert stacked.names.tolist() == [[2, NO_NAME, NO_NAME], [1, NO_NAME, NO_NAME], [2, 0, NO_NAME]]
+    assert stacked.weights.tolist() == [[5, 0, 0], [3, 0, 0], [5, 4, 0]]
 
 
 def test_gathered_ballots_lie_side_by_side_each_scaled_by_its_weight():

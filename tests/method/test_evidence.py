@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose
 
 from adam_label.method import evidence
 from adam_label.method.ballots import Ballots
-from adam_label.method.evidence import Examples, continuation, translate
+from adam_label.method.evidence import Examples, continuation, strangeness, translate
 
 CAR, VAN, TAXI, CAN, BOTTLE, SKU, OTHER_SKU = range(7)
 FAMILY = np.array([CAR, VAN, CAR, CAN, BOTTLE, SKU, OTHER_SKU])
@@ -14,7 +14,10 @@ A_CAN, A_BOTTLE = {CAN: 1, BOTTLE: 0}, {CAN: 0, BOTTLE: 1}
 
 @pytest.fixture(autouse=True)
 def constants_of_the_worked_examples(monkeypatch):
-    for name, value in {"CLEAREST": 0.75, "RECOGNISED": 0.3, "BENEFIT_OF_DOUBT": 6, "STRICTNESS": 2}.items():
+    constants = {"CLEAREST": 0.75, "RECOGNISED": 0.3, "BENEFIT_OF_DOUBT": 6, "STRICTNESS": 2}
+    # So many that the bound on all classes together never binds. It has tests of its own.
+    constants |= {"ASSUMED_RECOGNISED": 2, "FEW_BOXES": 1e9}
+    for name, value in constants.items():
         monkeypatch.setattr(evidence, name, value)
 
 
@@ -28,7 +31,7 @@ def examples(rows, labels, trust=1.0):
 
 
 def translated(unnamed, labelled):
-    result = translate(ballots(unnamed), labelled, FAMILY, np.zeros(len(FAMILY), bool))
+    result = translate(ballots(unnamed), labelled, strangeness(labelled, FAMILY, np.zeros(len(FAMILY), bool)))
     return [
         {name: weight for name, weight in zip(names, weights, strict=True) if weight > 1e-6}
         for names, weights in zip(result.names.tolist(), result.weights.tolist(), strict=True)
@@ -72,6 +75,46 @@ def test_a_class_without_evidence_goes_on_as_far_as_the_others():
     assert continuation(ballots([LOOKALIKE] * 12), labelled, FAMILY)[CAN] == pytest.approx(0.5**2, rel=1e-5)
 
 
+@pytest.mark.parametrize(
+    ("unnamed", "overall"),
+    [
+        # 6 of 24 recognised boxes should be clear cases of a labelled class, and none is: 2 / (6 + 2).
+        pytest.param([A_CAN] * 24, 0.25, id="plainly other things"),
+        pytest.param([{CAN: 0.25, BOTTLE: 0.25}] * 24, 1, id="nothing is plain"),
+        pytest.param([], 1, id="no boxes"),
+    ],
+)
+def test_labelled_classes_have_ended_where_the_unnamed_boxes_are_other_things(monkeypatch, unnamed, overall):
+    monkeypatch.setattr(evidence, "FEW_BOXES", 2)
+    result = continuation(ballots(unnamed), examples([CLEAR_CAR] * 10, CAR), FAMILY)
+    assert_allclose(result, [overall**2, 1, 1, 1, 1, 1, 1], rtol=1e-5)
+
+
+def test_a_class_with_clear_cases_goes_on_among_many_other_things(monkeypatch):
+    # The bound is (30 + 2) / (128 + 2), and 27 cars are expected.
+    monkeypatch.setattr(evidence, "FEW_BOXES", 2)
+    result = continuation(ballots([CLEAR_CAR] * 30 + [A_CAN] * 482), examples([CLEAR_CAR] * 10, CAR), FAMILY)
+    assert result[CAR] == pytest.approx(((30 + 6 * 32 / 130) / 33) ** 2, rel=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("beliefs", "trust", "familiar", "expected"),
+    [
+        ([0], [1], False, 1),
+        ([1], [1], False, 0),
+        pytest.param([1, 0], [0.25, 0.75], False, 0.75, id="by trust"),
+        pytest.param([0.4] * 99, [1] * 99, True, 0, id="a word that is known well enough"),
+        pytest.param([0] * 4, [1] * 4, True, 0, id="a word with a few wrong labels"),
+        pytest.param([0] * 18, [1] * 18, True, 1 - 0.1 / 0.3, id="a word that means something else here"),
+    ],
+)
+def test_a_class_is_as_strange_as_the_encoder_misses_its_labels(beliefs, trust, familiar, expected):
+    labelled = examples([{TAXI: belief, CAN: 1 - belief} for belief in beliefs], CAR, trust)
+    assert strangeness(labelled, FAMILY, np.full(len(FAMILY), familiar))[CAR] == pytest.approx(
+        expected, abs=1e-6
+    )
+
+
 @pytest.mark.parametrize("labelled", [[], [{CAR: 0.25, VAN: 0.75}] * 10])
 def test_a_class_that_the_encoder_does_not_know_is_not_held_back(labelled):
     unnamed = ballots([{CAR: 0.125, VAN: 0.875}] * 50)
@@ -111,7 +154,8 @@ def test_the_better_the_encoder_knows_a_class_the_less_is_moved_to_it(belief):
 @pytest.mark.parametrize(("trust", "moved"), [(2, 0), (34 / 3, 0.5)])
 def test_an_ordinary_word_is_redefined_only_by_many_labels(trust, moved):
     row = {SKU: 0.0, CAN: 1.0}
-    result = translate(ballots([row]), examples([row], SKU, trust), FAMILY, np.ones(len(FAMILY), bool))
+    labelled = examples([row], SKU, trust)
+    result = translate(ballots([row]), labelled, strangeness(labelled, FAMILY, np.ones(len(FAMILY), bool)))
     assert result.weight_of(np.array([SKU])) == pytest.approx([moved], abs=1e-5)
 
 

@@ -4,7 +4,16 @@ import numpy as np
 import pytest
 
 from adam_label.method.ballots import NO_NAME
-from adam_label.method.lexicon import EVERYDAY, RARE, Entry, Lexicon, parse, phrase_of, spellings
+from adam_label.method.lexicon import (
+    EVERYDAY,
+    RARE,
+    TIER_PENALTIES,
+    Entry,
+    Lexicon,
+    parse,
+    phrase_of,
+    spellings,
+)
 from adam_label.stages.captions import SHIPPED_EMBEDDINGS, shipped_lexicon, standard_captions
 
 TEXT = """\
@@ -211,3 +220,37 @@ def test_the_shipped_embeddings_are_unit_vectors_of_exactly_the_standard_caption
 @pytest.mark.parametrize("names", [["torches", "torch"], ["berries", "berry"], ["shelves", "shelf"]])
 def test_a_proposal_is_new_only_once_when_its_plural_comes_first(names):
     assert LEXICON.unknown(names) == names[:1]
+
+
+def test_each_entry_knows_what_it_is_a_kind_of_however_the_user_spells_that():
+    lexicon = LEXICON.with_classes(["Dogs"])
+    parents = {lexicon.names[i]: lexicon.names[p] for i, p in enumerate(lexicon.parents) if p != NO_NAME}
+    assert parents == {"terrier": "Dogs", "cairn terrier": "terrier", "bench": "couch"}
+
+
+def test_a_name_pays_for_its_tier_or_its_familys_whichever_is_rarer():
+    lexicon = Lexicon(parse("dog 1\n  pug 2\nyak 3\n  wild yak 2\n  calf 1"))
+    assert lexicon.rarity.tolist() == TIER_PENALTIES[[1, 2, 3, 3, 1]].tolist()
+
+
+@pytest.mark.parametrize("spelling", ["bottle", "Bottle", "bottles"])
+def test_a_compound_holds_its_familys_name_however_the_user_spells_that(spelling):
+    lexicon = Lexicon(parse("bottle 1\n  wine bottle 2\n    magnum bottle 3\n  flask 2\n  baby bottle cap 2"))
+    assert lexicon.with_classes([spelling]).compounds[1:].tolist() == [True, True, False, True]
+
+
+@pytest.mark.parametrize("names", [["Sofa", "dog"], ["terrier"], ["cairn terrier", "dog"], *ODD_CLASSES])
+def test_an_open_ended_lexicon_starts_as_the_list_alone_and_repeats_no_name(names):
+    listed, lexicon = LEXICON.only(names), LEXICON.open_ended(names)
+    assert lexicon.entries[: len(listed)] == listed.entries
+    assert not repeated(map(phrase_of, lexicon.names))
+    assert [lexicon.find(name) for name in listed.names] == list(range(len(listed)))
+    # No belief may pass between the listed names and the others.
+    assert ((lexicon.family < len(listed)) == (np.arange(len(lexicon)) < len(listed))).all()
+
+
+def test_in_an_open_ended_lexicon_the_other_names_are_a_tier_rarer_and_none_is_a_listed_names_kind():
+    lexicon = LEXICON.open_ended(["dog", "glass"])
+    assert not {"terrier", "cairn terrier"} & set(lexicon.names)
+    assert [found(lexicon, name).tier for name in ("dog", "glass", "couch", "wolf")] == [1, 1, 2, RARE]
+    assert found(LEXICON.open_ended(["wolf"]), "cairn terrier").tier == RARE

@@ -1,70 +1,85 @@
 import numpy as np
 import pytest
-from numpy.testing import assert_allclose
+from votes import any_size, assert_cue, passed_on, random_standing, rows_of, standing_of
 
-from adam_label.method import prior
-from adam_label.method.ballots import NO_NAME, Ballots
-from adam_label.method.prior import FAMILY_POWER, IMAGE_POWER, NAME_POWER, apply_priors
+from adam_label.method.prior import (
+    CLEAR,
+    HALF_ESTABLISHED,
+    SHOWN,
+    UNSEEN,
+    established,
+    novelty,
+    popular,
+    seen_beside,
+)
 
-FAMILY = np.array([0, 1, 0])  # Name 2 is a kind of name 0.
-BOTH_POWERS = NAME_POWER + FAMILY_POWER
-EVEN = [0.5, 0.5]
+
+def random_images(boxes):
+    """Remembered boxes have negative ones."""
+    return np.random.default_rng(boxes).integers(-2, 5, boxes)
 
 
-def posterior(weights, labels, images, trust=1.0):
-    """The unnamed boxes' beliefs in names 0 and 1."""
-    beliefs = Ballots(np.tile([0, 1], (len(weights), 1)), np.array(weights).reshape(-1, 2))
-    labelled = Ballots(np.array(labels, int)[:, None], np.full((len(labels), 1), trust))
-    return apply_priors(beliefs, labelled, FAMILY, np.array(images, int)).weights
+def other_images(rows, image_of, box, name):
+    others = set(image_of) - {image_of[box]}
+    weights = [sum(rows[row][name] for row in np.flatnonzero(image_of == image)) for image in others]
+    return sum(weight / (1 + weight) for weight in weights)
+
+
+@any_size
+@pytest.mark.parametrize(
+    ("cue", "curve"),
+    [(established, lambda n: n / (n + HALF_ESTABLISHED)), (popular, lambda n: np.log(n + UNSEEN))],
+    ids=["established", "popular"],
+)
+def test_a_name_is_weighed_by_the_other_images_that_clearly_show_it(unnamed, labelled, cue, curve):
+    standing, image_of = random_standing(unnamed, labelled), random_images(unnamed + labelled)
+    rows = passed_on(standing, CLEAR)
+    assert_cue(cue(standing, image_of), standing, lambda *at: curve(other_images(rows, image_of, *at)))
+
+
+@any_size
+def test_a_name_is_weighed_by_the_other_boxes_of_the_same_image(unnamed, labelled):
+    standing, image_of = random_standing(unnamed, labelled), random_images(unnamed + labelled)
+    rows = passed_on(standing)
+
+    def beside(box, name):
+        return np.log1p(
+            sum(rows[row][name] for row in np.flatnonzero(image_of == image_of[box]) if row != box)
+        )
+
+    assert_cue(seen_beside(standing, image_of), standing, beside)
+
+
+def test_a_crowd_in_one_image_counts_for_less_than_a_box_in_each_of_three():
+    standing = standing_of([{0: 0.5, 1: 0.5}], [0] * 100 + [1] * 3)
+    [[crowd, spread]] = established(standing, np.array([0, *[1] * 100, 2, 3, 4]))
+    assert 0 < crowd < spread < 1
+
+
+@any_size
+def test_novelty_is_the_share_of_sure_belief_that_no_other_image_backs(unnamed, labelled):
+    standing, image_of = random_standing(unnamed, labelled), random_images(unnamed + labelled)
+    rows = passed_on(standing, 2)
+    sure, unbacked = zip(
+        *(
+            (weight**2, np.exp(-other_images(rows, image_of, box, name) / SHOWN))
+            for box, row in enumerate(rows_of(standing.unnamed))
+            for name, weight in row.items()
+        ),
+        strict=True,
+    )
+    assert novelty(standing, image_of) == pytest.approx(np.average(unbacked, weights=sure))
 
 
 @pytest.mark.parametrize(
-    ("weights", "labels", "images", "odds"),
+    ("names", "images", "expected"),
     [
-        # The counts are 3.5 and 0.5, so 1 + count is 4.5 against 1.5.
-        pytest.param([EVEN], [0, 0, 0], [0, 1, 1, 1], 3**BOTH_POWERS, id="labels elsewhere"),
-        pytest.param([EVEN], [0, 0, 0], [0, 0, 1, 1], 3**BOTH_POWERS * 2**IMAGE_POWER, id="one beside"),
-        pytest.param([EVEN], [2, 2, 2], [0, 0, 1, 1], 3**FAMILY_POWER * 2**IMAGE_POWER, id="kinds"),
-        # 1 + count is 2.5 against 1.5.
-        pytest.param([EVEN, [1, 0]], [], [0, 1], (5 / 3) ** BOTH_POWERS, id="unnamed elsewhere"),
-        pytest.param(
-            [EVEN, [1, 0]], [], [0, 0], (5 / 3) ** BOTH_POWERS * 2**IMAGE_POWER, id="unnamed beside"
-        ),
-        pytest.param([EVEN], [0], [0, -1], (5 / 3) ** BOTH_POWERS, id="remembered"),
-        # 1 + count is 1.8 against 1.2.
-        pytest.param([[0.8, 0.2]], [], [0], 4 * 1.5**BOTH_POWERS, id="a box is not beside itself"),
+        pytest.param(range(40), range(40), 1, id="all one-offs"),
+        pytest.param([0] * 40, [0] * 40, 1, id="one image"),
+        pytest.param([0, 1] * 20, range(40), 0, id="two classes"),
+        pytest.param([0] * 30 + [*range(1, 11)], range(40), 0.25, id="a tail"),
     ],
 )
-def test_a_round_weighs_a_name_by_its_count_its_familys_and_its_images(
-    monkeypatch, weights, labels, images, odds
-):
-    monkeypatch.setattr(prior, "ROUNDS", 1)
-    assert_allclose(posterior(weights, labels, images)[0], [odds / (1 + odds), 1 / (1 + odds)])
-
-
-def test_each_round_weighs_the_first_beliefs_by_the_last_rounds_counts(monkeypatch):
-    monkeypatch.setattr(prior, "ROUNDS", 2)
-    odds = 4 * 1.5**BOTH_POWERS
-    share = odds / (1 + odds)
-    first, second = posterior([[0.8, 0.2]], [], [0])[0]
-    assert first / second == pytest.approx(4 * ((1 + share) / (2 - share)) ** BOTH_POWERS)
-
-
-def test_a_label_with_no_trust_does_not_count():
-    assert_allclose(posterior([EVEN], [0], [0, 0], trust=0), [EVEN])
-
-
-def test_a_common_class_tips_a_doubtful_box_but_does_not_swallow_a_clear_one():
-    result = posterior([[0.4, 0.6], [0.02, 0.98], *[[0.98, 0.02]] * 200], [], range(202))
-    assert result[:2].argmax(axis=1).tolist() == [0, 1]
-
-
-def test_padding_gains_no_belief():
-    beliefs = Ballots.of_sets(np.array([[1, NO_NAME]]))
-    result = apply_priors(beliefs, Ballots.of_sets(np.array([[2]])), FAMILY, np.array([0, 0]))
-    assert result.weights.tolist() == [[1, 0]]
-
-
-@pytest.mark.parametrize("labels", [[], [1]])
-def test_no_boxes_give_no_beliefs(labels):
-    assert posterior([], labels, labels).shape == (0, 2)
+def test_novelty_counts_the_boxes_whose_class_is_in_one_image_only(names, images, expected):
+    standing = standing_of([{name: 1} for name in names])
+    assert novelty(standing, np.array(images)) == pytest.approx(expected, abs=0.01)

@@ -13,6 +13,8 @@ def test_the_paper_recipe_has_the_papers_constants():
 
 def test_the_paper_recipe_adds_nothing_to_the_paper():
     assert not any([PAPER.pool_over_boxes, PAPER.priors, PAPER.labels_as_evidence, PAPER.guard])
+    assert not any([PAPER.layout, PAPER.class_means, PAPER.context_bonus])
+    assert PAPER.level == "everyday"
 
 
 def test_the_paper_recipe_looks_once_at_a_tight_crop():

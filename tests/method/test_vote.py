@@ -3,19 +3,20 @@ from collections import Counter
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from votes import any_size, assert_cue, passed_on, random_standing
 
 from adam_label import arrays
 from adam_label.method.ballots import NO_NAME, Ballots, padded
 from adam_label.method.vote import (
     FULL_LIKENESS,
-    PULL,
     SAME_IMAGE,
+    UNVOTED,
     Neighbours,
+    among_neighbours,
     label_probabilities,
-    pulled_together,
     rerank,
     vote,
-    with_neighbours,
+    with_labelled_neighbours,
 )
 
 
@@ -98,30 +99,36 @@ def test_neighbours_in_a_boxs_own_image_are_discounted():
     assert_allclose(neighbours.similarity, [[0.8, 0.6 * SAME_IMAGE], [0.8, 0.4]], rtol=1e-6)
 
 
-def test_neighbours_can_be_cut_to_the_nearest_of_the_first_boxes():
-    cut = near([[1, 2], [0, 2], [1, 0]], [[1, 0.5], [0.75, 0.25], [0.5, 0]]).first(1).of(2)
+def test_neighbours_can_be_cut_to_the_nearest():
+    cut = near([[1, 2], [0, 2]], [[1, 0.5], [0.75, 0.25]]).first(1)
     assert (cut.rows.tolist(), cut.similarity.tolist()) == ([[1], [0]], [[1], [0.75]])
 
 
-def test_embeddings_move_toward_their_neighbours_but_not_across_the_labelled_divide():
-    # Boxes 0 and 1 are unnamed and each other's neighbour. The labelled box's neighbour is unnamed.
-    embeddings = np.eye(3, dtype=np.float32)
-    pulled = pulled_together(embeddings, near([[1], [0], [0]], [[1], [1], [1]]), unnamed=2)
-    own, other = np.array([1, PULL]) / np.hypot(1, PULL)
-    assert_allclose(pulled, [[own, other, 0], [other, own, 0], [0, 0, 1]], rtol=1e-6)
-    assert embeddings.tolist() == np.eye(3).tolist()
+@any_size
+@pytest.mark.parametrize("voters", [0, 4])
+def test_a_name_is_weighed_by_its_share_of_the_neighbours_say(unnamed, labelled, voters):
+    standing, random = random_standing(unnamed, labelled), np.random.default_rng(0)
+    rows, shape = passed_on(standing), (unnamed, voters)
+    neighbours = near(random.integers(0, len(rows), shape), random.uniform(-0.3, 1, shape))
+
+    def share(box, name):
+        return np.log(
+            UNVOTED + np.dot([rows[row][name] for row in neighbours.rows[box]], neighbours.say[box])
+        )
+
+    assert_cue(among_neighbours(standing, neighbours), standing, share)
 
 
-def test_a_boxs_ballot_is_joined_by_those_of_unnamed_and_labelled_neighbours():
-    # Box 0's neighbours have says of 0.75 and 0.25. Name 1: (0.4 + 0.75) / 2. Name 0: (0.6 + 0.25) / 2.
-    own = Ballots(np.array([[0, 1], [1, NO_NAME]]), np.array([[0.6, 0.4], [1, 0]]))
-    neighbours = near([[1, 2], [0, 2], [0, 1]], [[0.9, 0.3], [0, 0], [1, 1]])
-    result = with_neighbours(own, Ballots.of_sets(np.array([[0]])), neighbours)
-    assert result.names[:, 0].tolist() == [1, 1]
-    assert_allclose(result.weights, [[0.575, 0.425], [1, 0]], rtol=1e-6)
+def test_a_boxs_ballot_is_joined_by_those_of_its_labelled_neighbours_only():
+    # Box 0's neighbours have says of 0.75 and 0.25. The second is labelled, with a name that is new to it.
+    own = Ballots(np.array([[0, 1, NO_NAME], [1, NO_NAME, NO_NAME]]), np.array([[0.6, 0.4, 0], [1, 0, 0]]))
+    neighbours = near([[1, 3], [0, 2]], [[0.9, 0.3], [1, 0]])
+    result = with_labelled_neighbours(own, Ballots.of_sets(np.array([[4], [5]])), neighbours)
+    assert first_row(result) == pytest.approx({0: 0.6 / 1.25, 1: 0.4 / 1.25, 5: 0.25 / 1.25})
+    assert first_row(result[1:]) == {1: 1}
 
 
 def test_a_box_with_no_neighbours_keeps_its_ballot_best_first():
     own = Ballots(np.array([[0, 1]]), np.array([[0.25, 0.75]]))
-    result = with_neighbours(own, Ballots.of_sets(padded([])), near([[]], [[]]))
+    result = with_labelled_neighbours(own, Ballots.of_sets(padded([])), near([[]], [[]]))
     assert (result.names.tolist(), result.weights.tolist()) == ([[1, 0]], [[0.75, 0.25]])
