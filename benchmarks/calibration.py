@@ -1,8 +1,7 @@
 """Fit the constants of `method/calibrate.py`, and check them on a set left out: calibration.py SUITE WORK"""
 
-import json
-import runpy
 import sys
+from dataclasses import replace
 from pathlib import Path
 from unittest import mock
 
@@ -14,32 +13,28 @@ from adam_label.arrays import Floats
 from adam_label.method import calibrate
 
 BINS = 10
+PART_STEPS, PARTS = (10, 30, 100), 8  # Every tenth image, and so on, from this many starts
 NEWTON_STEPS = 25
 
 
 def observe(suite: Path, work: Path, dataset: str) -> tuple[Floats, Floats]:
-    """Each box's features, and whether its name is right, with and without the list of names."""
-    key = runpy.run_path(str(suite / "judge/judge.py"))["key"]
-    truth, accepted = (
-        json.loads((suite / "data" / dataset / name).read_bytes()) for name in ("truth.json", "accepted.json")
-    )
-    right = {
-        category["id"]: set(map(key, [name, *accepted[name]["same"], *accepted[name]["narrower"]]))
-        for category in truth["categories"]
-        for name in [category["name"]]
-    }
+    """Each box's features, and whether its name is right: for the whole set, with its names, and in parts."""
     task = Task.pose(suite, dataset, "blind", work)
+    whole, is_right = adam.read(task.annotations), task.checker()
     repository = work / f"{dataset}.json.adam"
-    forget_boxes(repository)
+    # A part holds more one-off classes, which the score must allow for.
+    parts = [np.flatnonzero(whole.image_of % step == first) for step in PART_STEPS for first in range(PARTS)]
+    everything = np.arange(len(whole.labels))
     features, outcomes = [], []
-    for names in (None, task.names):
+    for rows, names in [(everything, None), (everything, task.names), *((rows, None) for rows in parts)]:
+        forget_boxes(repository)
+        columns = {column: getattr(whole, column)[rows] for column in ("image_of", "boxes", "confidence")}
         with mock.patch.object(calibrate, "features", wraps=calibrate.features) as spy:
-            result = adam.Labeler(repository).label(adam.read(task.annotations), names)
+            result = adam.Labeler(repository).label(
+                replace(whole, labels=[None] * len(rows), **columns), names
+            )
         features.append(calibrate.features(*spy.call_args.args))
-        outcomes += [
-            key(guess.name) in right[truth["annotations"][row]["category_id"]]
-            for row, guess in result.guesses.items()
-        ]
+        outcomes += [is_right(rows[row], guess.name) for row, guess in result.guesses.items()]
     return np.vstack(features), np.array(outcomes, dtype=float)
 
 

@@ -5,12 +5,15 @@ SUITE is a folder with `judge/` (judge.py, baseline.py) and `data/` (a folder fo
 
 import json
 import os
+import runpy
 import sqlite3
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -45,6 +48,20 @@ class Task:
 
     def score(self, result: Path) -> dict[str, Any]:
         return dict(json.loads(self._judge("score", result)))
+
+    def checker(self) -> Callable[[int, str], bool]:
+        """Tells whether the judge accepts a name for the box in a row."""
+        key = cache(runpy.run_path(str(self.suite / "judge/judge.py"))["key"])
+        folder = self.suite / "data" / self.dataset
+        truth, accepted = (
+            json.loads((folder / name).read_bytes()) for name in ("truth.json", "accepted.json")
+        )
+        right = {
+            category["id"]: set(map(key, [name, *accepted[name]["same"], *accepted[name]["narrower"]]))
+            for category in truth["categories"]
+            for name in [category["name"]]
+        }
+        return lambda row, name: key(name) in right[truth["annotations"][row]["category_id"]]
 
     def baseline(self, *options: object) -> float:
         """Run the baseline. Returns its boxes per second, start-up left out."""

@@ -66,11 +66,11 @@ def class_names(lexicon: Lexicon, level: Level, classes: Ints, fits: Iterable[Fl
     `fits` has a row for each of `classes`. One that is `fixed` [lexicon] keeps its name. Beside a class of
     penguins, "bird" says too little, so there a less common name costs nothing.
     """
-    names = np.arange(len(lexicon))
+    names, given = np.arange(len(lexicon)), np.arange(len(lexicon))
     divided = np.isin(classes, lexicon.parents[[*classes, *np.flatnonzero(fixed)]])
     relief = lexicon.rarity.clip(max=TIER_PENALTIES[2]) * ~lexicon.compounds
     for name, fit, is_divided in zip(classes, fits, divided, strict=True):
-        kinds = np.where(level.classes == name, fit + relief * is_divided, -np.inf)
+        kinds = np.where((lexicon.family == name) | (names == name), fit + relief * is_divided, -np.inf)
         if not fixed[name] and kinds.max() > kinds[name] + BETTER_NAME:
-            names[name] = kinds.argmax()
-    return names
+            given[name] = kinds.argmax()
+    return given

@@ -10,8 +10,6 @@ CLEAR = 4.0  # The power that leaves only a name's clear cases
 SHOWN = 1 / 3  # In images: about what one fairly sure box comes to
 UNSEEN = 0.02  # In images: what a name has before any box shows it
 HALF_ESTABLISHED = 0.6  # In images
-DISTRUST = 2.0
-DISTRUST_AMONG_KINDS = 6.0  # There the nearest boxes are often of the next kind.
 
 
 def novelty(standing: Standing, image_of: Ints) -> float:
@@ -19,11 +17,6 @@ def novelty(standing: Standing, image_of: Ints) -> float:
     sure = standing.unnamed.weights**2
     _, elsewhere = _by_image(standing.sharpened(2), standing.names, image_of)
     return float((sure * np.exp(-elsewhere / SHOWN)).sum() / (sure.sum() + TINY))
-
-
-def trust(novelty: float, specific: bool) -> float:
-    """How far to heed other images. Where nearly each is a class of its own, they can only mislead."""
-    return float(np.exp(-novelty * (DISTRUST_AMONG_KINDS if specific else DISTRUST)))
 
 
 def established(standing: Standing, image_of: Ints) -> Floats:

@@ -1,6 +1,7 @@
 """The cues that settle the default recipe's vote, and their weights."""
 
-from collections.abc import Callable, Iterable
+import math
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 import numpy as np
@@ -14,22 +15,30 @@ from adam_label.method.lexicon import Lexicon
 from adam_label.method.vote import Neighbours, among_neighbours
 from adam_label.stages.naming import Pool, Task
 
-# Fitted by benchmarks/weights.py.
-WEIGHTS: dict[Callable[..., Floats], float] = {
-    among_neighbours: 2.5,
-    prior.established: 6.0,
-    prior.popular: 0.65,
-    prior.seen_beside: 0.9,
-    like_the_class: 4.0,
-    layout.taken_by_rivals: 6.0,
-    layout.usual_shape: 1.1,
+# Each cue's weight in a dataset whose classes recur, and in one whose classes are all one-offs, as those of a
+# single image are. benchmarks/weights.py checks the former on a set left out.
+WEIGHTS: dict[Callable[..., Floats], tuple[float, float]] = {
+    among_neighbours: (2.3, 1.0),
+    prior.established: (6.0, 0),
+    prior.popular: (0.65, 0),
+    prior.seen_beside: (0.9, 2.0),
+    like_the_class: (4.0, 0),
+    layout.taken_by_rivals: (6.0, 6.0),
+    layout.usual_shape: (1.1, 0),
 }
 WITHIN_AN_IMAGE = (prior.seen_beside, layout.taken_by_rivals)
+# How fast other images lose their say as the share of one-offs grows.
+DISTRUST = 2.0
+DISTRUST_AMONG_KINDS = 4.0  # On top of that: there the nearest boxes are mostly of the next kind.
 
 
-def weighed(cues: Iterable[partial[Floats]], trust: float) -> list[tuple[float, Cue]]:
-    """`trust` scales those that speak from other images."""
-    return [(WEIGHTS[cue.func] * (1 if cue.func in WITHIN_AN_IMAGE else trust), cue) for cue in cues]
+def weighed(cues: Iterable[partial[Floats]], novelty: float, specific: bool) -> Iterator[tuple[float, Cue]]:
+    for cue in cues:
+        recurring, one_off = WEIGHTS[cue.func]
+        weight = one_off + (recurring - one_off) * math.exp(-DISTRUST * novelty)
+        if specific and cue.func not in WITHIN_AN_IMAGE:
+            weight *= math.exp(-DISTRUST_AMONG_KINDS * novelty)
+        yield weight, cue
 
 
 def from_neighbours(voters: Neighbours) -> list[partial[Floats]]:

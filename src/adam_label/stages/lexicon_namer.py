@@ -82,10 +82,10 @@ class LexiconNamer:
             *(cues.from_class_means(centred) if recipe.class_means else ()),
             *(cues.from_layout(self._task, pool, lexicon, chosen.classes) if recipe.layout else ()),
         ]
-        votes = settle(beliefs, labelled, cues.weighed(heard, prior.trust(novelty, specific)))
+        votes = settle(beliefs, labelled, list(cues.weighed(heard, novelty, specific)))
 
         names = self._class_names(votes, alone, embeddings, chosen, settled)
-        votes = votes.renamed(names)
+        votes = votes.folded(names)
         labels = np.hstack([votes.names[:, 0], names[chosen.classes[labels]]])
         return Verdict(
             lexicon,
