@@ -198,6 +198,15 @@ def test_no_earlier_run_teaches_a_listed_name_for_boxes_that_fit_none(tmp_path, 
     assert namer.label(read_scenes(tmp_path / "two", SCENES), NAMES, allow_none=True).labels == EXPECTED
 
 
+def test_names_that_an_earlier_run_had_to_give_have_no_say(tmp_path):
+    namer, dataset = labeler(), read_scenes(tmp_path / "two", [*SCENES, [APPLE_OR_LEMON]])
+    namer.label(read_scenes(tmp_path / "one", SCENES * 8), NAMES)
+
+    after, fresh = (each.label(dataset, NAMES, allow_none=True) for each in (namer, labeler()))
+
+    assert after.guesses == fresh.guesses
+
+
 def test_the_command_succeeds_and_says_how_many_boxes_it_left(command, source, out):
     process = command(NAMES, "--allow-none")
 

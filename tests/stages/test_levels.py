@@ -63,6 +63,7 @@ def test_many_classes_that_each_recur_are_no_catalogue(name, encoder, dogs):
     scenes = [things[start : start + 10] for start in range(0, len(things), 10)]
 
     assert name([*dogs, *scenes * 4])[:3] == ["dog"] * 3
+    assert DETAILED_LOOK.grid not in encoder.grids
 
 
 def test_a_recipe_that_looks_once_takes_no_detailed_look(name, encoder, dogs):
