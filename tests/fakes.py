@@ -75,7 +75,7 @@ class PaintedEncoder(ColourEncoder):
     identity: str = "paints"
     model: str = "paints"
     paints: dict[tuple[int, int, int], np.ndarray] = field(default_factory=dict)
-    grids: set[int] = field(default_factory=set)  # The longer side of each view, in patches
+    grids: set[tuple[int, int]] = field(default_factory=set)  # Each view's rows and columns of patches
 
     def paint(self, *phrases, lead=0.0):
         """The first phrase fits it better than the others, by `lead` logits."""
@@ -92,7 +92,7 @@ class PaintedEncoder(ColourEncoder):
         [nothing], patch = self.embed_texts(["nothing"]), self.optics.patch
         for view in views:
             rows, columns = (side // patch for side in view.pixels.shape[:2])
-            self.grids.add(max(rows, columns))
+            self.grids.add((rows, columns))
             means = view.pixels.reshape(rows, patch, columns, patch, 3).mean(axis=(1, 3)).reshape(-1, 1, 3)
             painted = (np.abs(means - 2.5 - colours) < 3).all(axis=2)  # `draw` adds noise.
             yield (view.pooling @ painted @ meanings + 1e-3 * nothing).astype(np.float32)

@@ -12,6 +12,7 @@ from adam_label.stages.captions import shipped_lexicon
 pytestmark = pytest.mark.usefixtures("scratch_cache")
 
 KINDS = ["beagle", "poodle", "pug"]
+IN_DETAIL = (DETAILED_LOOK.grid, DETAILED_LOOK.grid)  # A square box's own window
 
 
 @pytest.fixture
@@ -55,7 +56,7 @@ def test_kinds_and_the_detailed_look_are_for_catalogues_or_on_request(
 
     assert labels[:3] == (KINDS if specific else ["dog"] * 3)
     assert len(set(labels[3:])) == families
-    assert (DETAILED_LOOK.grid in encoder.grids) == specific
+    assert (IN_DETAIL in encoder.grids) == specific
 
 
 def test_many_classes_that_each_recur_are_no_catalogue(name, encoder, dogs):
@@ -63,12 +64,12 @@ def test_many_classes_that_each_recur_are_no_catalogue(name, encoder, dogs):
     scenes = [things[start : start + 10] for start in range(0, len(things), 10)]
 
     assert name([*dogs, *scenes * 4])[:3] == ["dog"] * 3
-    assert DETAILED_LOOK.grid not in encoder.grids
+    assert IN_DETAIL not in encoder.grids
 
 
 def test_a_recipe_that_looks_once_takes_no_detailed_look(name, encoder, dogs):
     assert name(dogs, level="specific", doubtful_share=0) == KINDS
-    assert DETAILED_LOOK.grid not in encoder.grids
+    assert IN_DETAIL not in encoder.grids
 
 
 def test_a_kind_with_many_boxes_is_a_class_of_its_own_among_everyday_names(name, encoder, dogs):
