@@ -9,7 +9,7 @@ import random
 import sys
 from pathlib import Path
 
-from harness import adam_label, forget_boxes, python
+from harness import Task, adam_label, forget_boxes
 from PIL import Image, ImageFilter
 
 from adam_label.stages.captions import shipped_lexicon
@@ -34,7 +34,7 @@ def paste(stamp: Path, scene: Path, chance: random.Random) -> tuple[Image.Image,
     cutout = cutout.resize([max(8, round(side * scale)) for side in cutout.size], Image.Resampling.LANCZOS)
     picture = Image.open(scene).convert("RGB").resize(SIZE).filter(ImageFilter.GaussianBlur(BLUR))
     corner = [chance.randint(5, room - 5 - side) for room, side in zip(SIZE, cutout.size, strict=True)]
-    picture.paste(cutout, corner, cutout)
+    picture.paste(cutout, tuple(corner), cutout)
     return picture, [*corner, *cutout.size]
 
 
@@ -63,16 +63,14 @@ def build(stamps: Path, scenes: list[Path], folder: Path) -> None:
 
 
 def main(suite: Path, stamps: Path, work: Path) -> None:
-    judge, folder, task = suite / "judge/judge.py", work / "catalogue", work / "catalogue-blind"
-    out, recipe = work / "catalogue.json", work / "recipe.toml"
+    folder, out, recipe = work.absolute() / "catalogue", work / "catalogue.json", work / "recipe.toml"
     build(stamps, sorted((suite / "data/voc/images").iterdir()), folder)
-    python(judge, "task", folder, "blind", task)
+    task = Task.pose(suite, str(folder), "blind", work)
     for level in ("auto", "everyday"):
         forget_boxes(Path(f"{out}.adam"))
         recipe.write_text(f'level = "{level}"', encoding="utf-8")
-        adam_label(task / "input/annotations.json", "--out", out, "--recipe", recipe)
-        figures = json.loads(python(judge, "score", folder, "blind", out))
-        print(level, {name: value for name, value in figures.items() if name != "per_class"})
+        adam_label(task.annotations, "--out", out, "--recipe", recipe)
+        print(level, {name: value for name, value in task.score(out).items() if name != "per_class"})
 
 
 if __name__ == "__main__":

@@ -34,7 +34,8 @@ class Task:
 
     @classmethod
     def pose(cls, suite: Path, dataset: str, name: str, work: Path) -> "Task":
-        task = cls(suite, dataset, name, work / f"{dataset}-{name}")
+        """`dataset` is one of the suite's sets, or the absolute path of a folder like theirs."""
+        task = cls(suite, dataset, name, work / f"{Path(dataset).name}-{name}")
         task._judge("task", task.folder)
         return task
 

@@ -8,6 +8,7 @@ from votes import any_size, assert_cue, ballots_of, passed_on, random_standing, 
 from adam_label import arrays
 from adam_label.method.layout import (
     DUPLICATE,
+    FARTHEST,
     FEWEST_BOXES,
     MOST_RIVALS,
     rivals,
@@ -111,7 +112,7 @@ def test_a_shape_is_weighed_by_a_gaussian_of_the_classes_other_boxes(unnamed, la
         count = weights.sum() + FEWEST_BOXES  # Those are drawn from the standard normal.
         mean = weights @ table / count
         variance = (weights @ (table - mean) ** 2 + FEWEST_BOXES * (1 + mean**2)) / count
-        return -(np.log(variance) + (table[box] - mean) ** 2 / variance).sum() / 2
+        return -(np.log(variance) + np.minimum((table[box] - mean) ** 2 / variance, FARTHEST**2)).sum() / 2
 
     assert_cue(usual_shape(standing, table), standing, likelihood)
 

@@ -12,7 +12,7 @@ from adam_label.method.level import (
     FEWEST_IMAGES,
     LEANING,
     LEAST_SHARE,
-    LEAST_SHARE_OF_COMPOUND,
+    MOSTLY,
     Level,
 )
 from adam_label.method.lexicon import Lexicon, parse
@@ -29,15 +29,17 @@ def among(*names):
     return np.isin(ALL, names)
 
 
-def everyday(rows, images=None, settled=(), lexicon=LEXICON):
+def everyday(rows, images=None, settled=(), lexicon=LEXICON, labelled=0.0):
     image_of = np.arange(len(rows)) % (images or max(len(rows), 1))
-    return level.everyday(lexicon, ballots_of(rows), image_of, among(*settled))
+    return level.everyday(
+        lexicon, ballots_of(rows), image_of, among(*settled), np.full(len(lexicon), labelled)
+    )
 
 
-def named(fits, fixed=(), chosen=FAMILIES):
+def named(fits, fixed=()):
     """The names for classes, from each one's `{name: fit}`. Other names fit badly."""
     table = [np.array([row.get(name, -99.0) for name in ALL]) for row in fits.values()]
-    names = level.class_names(LEXICON, chosen, np.array(list(fits), int), table, among(*fixed))
+    names = level.class_names(LEXICON, np.array(list(fits), int), table, among(*fixed))
     return {name: given for name, given in enumerate(names.tolist()) if given != name}
 
 
@@ -92,8 +94,27 @@ def test_a_kind_stands_out_with_enough_boxes_images_and_share(poodles, weight, i
 
 @pytest.mark.parametrize(("more", "expected"), [(1, WINE_BOTTLE), (-1, BOTTLE)])
 def test_a_compound_needs_a_larger_share_of_its_family(more, expected):
-    wine = round(100 * LEAST_SHARE_OF_COMPOUND) + more
+    wine = round(100 * MOSTLY) + more
     assert everyday([{WINE_BOTTLE: 1}] * wine + [{BOTTLE: 1}] * (100 - wine)).classes[WINE_BOTTLE] == expected
+
+
+def test_compounds_stand_out_together_where_their_family_is_mostly_kinds():
+    lexicon = Lexicon(parse("ball 1\n  golf ball 2\n  beach ball 2\n  rugby ball 2"))
+    beliefs, none = ballots_of([{name: 1} for name in range(4)] * 10), np.zeros(4)
+    assert level.everyday(lexicon, beliefs, np.arange(40), none > 0, none).classes.tolist() == [0, 1, 2, 3]
+
+
+@pytest.mark.parametrize(("labelled", "expected"), [(0.01, POODLE), (0.5, DOG)])
+def test_a_kind_that_the_user_labels_with_its_familys_name_does_not_stand_out(labelled, expected):
+    assert everyday([{POODLE: 1}, {DOG: 1}] * 10, labelled=labelled).classes[POODLE] == expected
+
+
+def test_labelled_shares_count_only_boxes_labelled_with_the_names_own_family():
+    beliefs, labels = (
+        ballots_of([{POODLE: 1}, {DOG: 1}, {POODLE: 1}, {PUG: 0.1}]),
+        np.array([DOG, DOG, BIRD, DOG]),
+    )
+    assert level.labelled_shares(LEXICON, beliefs, labels)[[POODLE, PUG]].tolist() == [1 / 3, 0]
 
 
 def test_a_kind_that_an_earlier_run_gave_stays_a_class():
@@ -115,7 +136,7 @@ def test_a_fixed_class_keeps_its_name():
 
 def test_the_rest_of_a_family_joins_a_kind_that_stands_out_if_that_fits_it_better():
     fits = {DOG: {DOG: 0, PUG: 50}, PUG: {DOG: 50, PUG: 0}}
-    assert named(fits, chosen=everyday([], settled=[PUG])) == {DOG: PUG}
+    assert named(fits) == {DOG: PUG}
 
 
 def test_beside_a_class_of_penguins_the_other_birds_get_a_finer_name_more_easily():

@@ -38,15 +38,19 @@ class CocoDocument:
             ids = {**new_classes, **self.classes}
             names = {str(id_): name for name, id_ in self.classes.items()}
             annotations = content["annotations"] = list(content["annotations"])
-            for row, guess in guesses.items():
-                before = names.get(str(annotations[row].get("category_id")))
-                annotations[row] = _named(annotations[row], guess, ids[guess.name], before)
             categories = content.get("categories") or []
-            unknown = next(
-                (each["id"] for each in categories if is_placeholder(str(each.get("name") or ""))), None
-            )
+            placeholders = [each["id"] for each in categories if is_placeholder(str(each.get("name") or ""))]
+            for row, guess in guesses.items():
+                id_ = annotations[row].get("category_id")
+                before = {
+                    "class": names.get(str(id_)),
+                    "category_id": id_ if id_ in placeholders[1:] else None,
+                }
+                annotations[row] = _named(annotations[row], guess, ids[guess.name], before)
             for row in unnamed:
-                annotations[row] = _without_guess(annotations[row], self.classes, unknown)
+                annotations[row] = _without_guess(
+                    annotations[row], self.classes, next(iter(placeholders), None)
+                )
         if appended := [_category(*new) for new in new_classes.items() if new[0] not in self.classes]:
             content["categories"] = [*(content.get("categories") or []), *appended]
         # Half a surrogate pair is valid JSON but not UTF-8; `backslashreplace` gives it back its escape.
@@ -59,20 +63,25 @@ def _category(name: str, id_: ClassId) -> Record:
 
 
 def _without_guess(annotation: Record, classes: Mapping[str, ClassId], unknown: ClassId | None) -> Record:
-    """As it was before ADAM named it."""
+    """With the fields that it came with, in its old class or else the `unknown` one."""
     if (mark := mark_of(annotation)) is None:
         return annotation
-    kept = {key: value for key, value in annotation.items() if key not in OWN_FIELDS}
-    restored = {key: mark[f"input_{key}"] for key in OWN_FIELDS if f"input_{key}" in mark}
-    return {**kept, **restored, "category_id": classes.get(str(mark.get("input_class")), unknown)}
+    restored = {key: value for key, value in annotation.items() if key not in OWN_FIELDS}
+    restored |= {key: mark[f"input_{key}"] for key in OWN_FIELDS if f"input_{key}" in mark}
+    restored["category_id"] = classes.get(
+        str(mark.get("input_class")), mark.get("input_category_id", unknown)
+    )
+    if restored["category_id"] is None:
+        del restored["category_id"]
+    return restored
 
 
-def _named(annotation: Record, guess: Guess, category_id: ClassId, input_class: str | None) -> Record:
+def _named(annotation: Record, guess: Guess, category_id: ClassId, before: Record) -> Record:
     # Where there is an earlier mark, these fields are ADAM's own, and the mark already holds the input's.
     earlier = mark_of(annotation)
     mark = {**(earlier or {}), "source": NAMED, "name": guess.name}
     if earlier is None:
-        replaced = {key: annotation.get(key) for key in OWN_FIELDS} | {"class": input_class}
+        replaced = {key: annotation.get(key) for key in OWN_FIELDS} | before
         mark |= {f"input_{key}": value for key, value in replaced.items() if value is not None}
     return {
         **annotation,

@@ -6,18 +6,21 @@ from adam_label.arrays import Floats
 
 FLOOR = 1e-5
 # A logistic regression, fitted by benchmarks/calibration.py. In the order of `features`.
-COEFFICIENTS = np.array([-0.68, 0.43, 1.1])
+COEFFICIENTS = np.array([-0.82, 0.43, 0.78, 0.94])
 
 
-def features(voted: Floats, novelty: float) -> Floats:
-    """[boxes, 3] from a name's share of the vote. With more `novelty`, other boxes swelled it less."""
+def features(voted: Floats, novelty: float, specific: bool) -> Floats:
+    """[boxes, 4] from a name's share of the vote.
+
+    With more `novelty`, other boxes have swelled that share less. Among kinds, it is split with close names.
+    """
     share = voted.astype(float).clip(FLOOR, 1 - FLOOR)
-    return np.column_stack([np.ones(len(share)), np.log(share / (1 - share)), np.full(len(share), novelty)])
+    return np.column_stack(np.broadcast_arrays(1.0, np.log(share / (1 - share)), novelty, novelty * specific))
 
 
 def logistic(table: Floats, coefficients: Floats) -> Floats:
     return np.asarray(1 / (1 + np.exp(-table @ coefficients)))
 
 
-def chance_right(voted: Floats, novelty: float) -> Floats:
-    return logistic(features(voted, novelty), COEFFICIENTS)
+def chance_right(voted: Floats, novelty: float, specific: bool) -> Floats:
+    return logistic(features(voted, novelty, specific), COEFFICIENTS)

@@ -11,6 +11,7 @@ MOST_RIVALS = 4
 DUPLICATE = 0.8  # Boxes that overlap more than this, as intersection over union, show one object twice.
 FEWEST_BOXES = 3.0  # A class with less weight than this is taken to be shaped like the whole dataset.
 LEAST_SPREAD = 0.2  # Of a logarithm. Where all boxes are nearly alike, their differences are noise.
+FARTHEST = 3.0  # In deviations: a close-up of a class that is usually tiny must stay possible.
 
 
 def rivals(boxes: Floats, image_of: Ints, unnamed: int) -> Neighbours:
@@ -51,7 +52,7 @@ def usual_shape(standing: Standing, shapes: Floats) -> Floats:
         )
         variance = square + FEWEST_BOXES / count - mean**2
         distance = (column[: len(names)] - mean) ** 2 / variance
-        logits -= (np.log(variance) + distance) / 2
+        logits -= (np.log(variance) + distance.clip(max=FARTHEST**2)) / 2
     return logits
 
 

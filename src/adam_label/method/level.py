@@ -6,19 +6,22 @@ from typing import Self
 
 import numpy as np
 
-from adam_label.arrays import Bools, Floats, Ints, pair_keys, sums_by
+from adam_label.arrays import TINY, Bools, Floats, Ints, pair_keys, sums_by
 from adam_label.method.ballots import Ballots
 from adam_label.method.lexicon import TIER_PENALTIES, Lexicon
 
+CLEARLY = 0.5
 # A kind is a class of its own when enough boxes lean to it, and they are more than a sliver of their family.
 LEANING = 0.25
 FEWEST_BOXES = 6
 FEWEST_IMAGES = 3
 LEAST_SHARE = 0.03
-LEAST_SHARE_OF_COMPOUND = 0.5  # A "wine bottle" is a bottle to everybody.
+# A "wine bottle" is a bottle to everybody, unless this much of the family is clearly of such kinds.
+MOSTLY = 0.5
+# If beagles are this common among the boxes labelled "dog", beside the unnamed ones, the user calls them dogs.
+LABELLED_ALIKE = 0.25
 BETTER_NAME = 1.0  # In logits: by how much a kind must fit a whole class better, to name it
 # A dataset is a catalogue of kinds if it clearly shows this many families, and this share are one-offs.
-CLEARLY = 0.5
 CATALOGUE_FAMILIES = 100
 CATALOGUE_NOVELTY = 0.25
 RARITY_IN_CATALOGUE = 0.3  # What is left there of a name's penalty
@@ -47,21 +50,36 @@ def specific(lexicon: Lexicon, labelled: Bools) -> Level:
     return Level(classes, (1 - RARITY_IN_CATALOGUE) * lexicon.rarity * ~folded)
 
 
-def everyday(lexicon: Lexicon, beliefs: Ballots, image_of: Ints, settled: Bools) -> Level:
-    """Families, and the kinds that stand out of theirs. `settled` [lexicon] ones did in earlier runs."""
+def everyday(lexicon: Lexicon, beliefs: Ballots, image_of: Ints, settled: Bools, labelled: Floats) -> Level:
+    """Families, and the kinds that stand out of theirs.
+
+    `settled` [lexicon] kinds did in earlier runs. `labelled` is from `labelled_shares`.
+    """
     family, size = lexicon.family, len(lexicon)
+    is_kind = family != np.arange(size)
     rows, columns = np.nonzero(beliefs.weights > LEANING)
     names = beliefs.names[rows, columns]
     boxes = np.bincount(names, minlength=size)
     images = np.bincount(np.unique(pair_keys(image_of[rows], names, size)) % size, minlength=size)
-    share = np.where(lexicon.compounds, LEAST_SHARE_OF_COMPOUND, LEAST_SHARE)
-    least = np.maximum(FEWEST_BOXES, share * sums_by(family, beliefs.totals(size), size)[family])
-    stands_out = ((boxes >= least) & (images >= FEWEST_IMAGES) | settled) & (family != np.arange(size))
+    family_size = sums_by(family, beliefs.totals(size), size)[family] + TINY
+    share = boxes / family_size
+    common = is_kind & (boxes >= FEWEST_BOXES) & (images >= FEWEST_IMAGES) & (share >= LEAST_SHARE)
+    common &= labelled < LABELLED_ALIKE * share
+    clear = np.bincount(beliefs.names[beliefs.weights > CLEARLY], minlength=size)
+    mostly_kinds = sums_by(family, clear * common, size)[family] >= MOSTLY * family_size
+    stands_out = common & (mostly_kinds | ~lexicon.compounds) | settled & is_kind
     return Level(np.where(stands_out, np.arange(size), family), lexicon.rarity * stands_out)
 
 
-def class_names(lexicon: Lexicon, level: Level, classes: Ints, fits: Iterable[Floats], fixed: Bools) -> Ints:
-    """[lexicon] the name to give for each class: of those that count for it, the best fit to its mean.
+def labelled_shares(lexicon: Lexicon, beliefs: Ballots, labels: Ints) -> Floats:
+    """[lexicon] of the boxes labelled with each name's family, the share that lean to that name."""
+    leaning = (beliefs.weights > LEANING) & (lexicon.family[beliefs.names] == labels[:, None])
+    boxes = np.bincount(labels, minlength=len(lexicon))[lexicon.family]
+    return np.asarray(np.bincount(beliefs.names[leaning], minlength=len(lexicon)) / boxes.clip(min=1))
+
+
+def class_names(lexicon: Lexicon, classes: Ints, fits: Iterable[Floats], fixed: Bools) -> Ints:
+    """[lexicon] the name to give for each class: of its family's, the best fit to its mean.
 
     `fits` has a row for each of `classes`. One that is `fixed` [lexicon] keeps its name. Beside a class of
     penguins, "bird" says too little, so there a less common name costs nothing.

@@ -119,7 +119,9 @@ class Lexicon:
     @cached_property
     def compounds(self) -> Bools:
         """[entries] those that hold their family's name, as "wine bottle" does."""
-        return np.array([self.names[i] in name for name, i in zip(self.names, self.family, strict=True)])
+        # By what the encoder reads, which a user's spelling of a class leaves as it is.
+        words = [entry.phrases[0].partition(",")[0] for entry in self.entries]
+        return np.array([words[i] in word for word, i in zip(words, self.family, strict=True)])
 
     @cached_property
     def family(self) -> Ints:

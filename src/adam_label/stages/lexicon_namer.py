@@ -11,7 +11,6 @@ from adam_label.method.ballots import Ballots
 from adam_label.method.calibrate import chance_right
 from adam_label.method.class_means import class_sums
 from adam_label.method.consensus import Standing, settle
-from adam_label.method.level import Level
 from adam_label.repository.neighbours import nearest
 from adam_label.stages import cues
 from adam_label.stages.ask import ask
@@ -54,14 +53,17 @@ class LexiconNamer:
         detail = reader.by_name(embeddings[:count])
         by_family = detail.folded(lexicon.family)
         novelty = prior.novelty(Standing(by_family, labelled.renamed(lexicon.family)), image_of)
-        specific = (
-            level.is_catalogue(by_family, novelty) if recipe.level == "auto" else recipe.level == "specific"
+        specific = recipe.level == "specific" or (
+            recipe.level == "auto" and level.is_catalogue(by_family, novelty)
         )
-        chosen = (
-            level.specific(lexicon, self._labelled)
-            if specific
-            else level.everyday(lexicon, detail, image_of, settled)
-        )
+        if specific:
+            chosen = level.specific(lexicon, self._labelled)
+        else:
+            theirs = np.flatnonzero([entry.source == "label" for entry in pool.others])
+            shares = level.labelled_shares(
+                lexicon, reader.by_name(embeddings[count + theirs]), labels[theirs]
+            )
+            chosen = level.everyday(lexicon, detail, image_of, settled, shares)
 
         # What all the dataset's boxes share, such as its light or its camera, is no likeness.
         centred = unit(embeddings - embeddings.mean(axis=0))
@@ -84,14 +86,14 @@ class LexiconNamer:
         ]
         votes = settle(beliefs, labelled, list(cues.weighed(heard, novelty, specific)))
 
-        names = self._class_names(votes, alone, embeddings, chosen, settled)
+        names = self._class_names(votes, alone, embeddings, settled)
         votes = votes.folded(names)
         labels = np.hstack([votes.names[:, 0], names[chosen.classes[labels]]])
         return Verdict(
             lexicon,
             votes,
             detail,
-            chance=lambda given: chance_right(votes.weight_of(given), novelty),
+            chance=lambda given: chance_right(votes.weight_of(given), novelty, specific),
             labels=labels,
             embeddings=embeddings,
             label_sets=labels[:, None],
@@ -100,16 +102,14 @@ class LexiconNamer:
             specific=specific,
         )
 
-    def _class_names(
-        self, votes: Ballots, alone: Ballots, embeddings: Floats, chosen: Level, settled: Bools
-    ) -> Ints:
+    def _class_names(self, votes: Ballots, alone: Ballots, embeddings: Floats, settled: Bools) -> Ints:
         """Each large class is named once, from its clearest boxes, unless labels or earlier runs named it."""
         reader = self._proposer.reader
         best = votes.names[:, :1]
         classes, sums = class_sums(Ballots(best, alone.weights_of(best) ** 2), embeddings)
         large = np.bincount(best[:, 0])[classes] >= level.FEWEST_BOXES
         fits = chain.from_iterable(reader.fits(unit(sums[large])))
-        return level.class_names(reader.lexicon, chosen, classes[large], fits, settled)
+        return level.class_names(reader.lexicon, classes[large], fits, settled)
 
 
 def _known_beside_unnamed(task: Task) -> list[tuple[int, str]]:
