@@ -18,7 +18,7 @@ from adam_label.method import calibrate
 BINS = 10
 PART_STEPS, PARTS = (10, 30, 100), 8  # Every tenth image, and so on, from this many starts
 NEWTON_STEPS = 25
-# The lexicon has nearly every class of both catalogues, and will lack more of a user's. So their rise is halved.
+# The lexicon has nearly every class of both catalogues, and will lack more of a user's: halve their rise.
 KEPT = np.array([1, 1, 1, 0.5])
 
 

@@ -18,7 +18,7 @@ FEWEST_IMAGES = 3
 LEAST_SHARE = 0.03
 # A "wine bottle" is a bottle to everybody, unless this much of the family is clearly of such kinds.
 MOSTLY = 0.5
-# If beagles are this common among the boxes labelled "dog", beside the unnamed ones, the user calls them dogs.
+# The user calls beagles dogs, if their share of the boxes labelled "dog" is this near that of the unnamed.
 LABELLED_ALIKE = 0.25
 BETTER_NAME = 1.0  # In logits: by how much a kind must fit a whole class better, to name it
 # A dataset is a catalogue of kinds if it clearly shows this many families, and this share are one-offs.
