@@ -230,3 +230,12 @@ def test_the_option_without_a_list_is_a_wrong_call(command, out):
     [line] = process.stderr.splitlines()
     assert process.returncode == 2 and "--allow-none" in line
     assert not list(out.parent.glob("out.*"))
+
+
+def test_a_listed_group_keeps_its_members(tmp_path):
+    encoder = PaintedEncoder()
+    scenes = [[encoder.paint("dog", "animal", lead=5)], [encoder.paint("guitar")]] * 8
+
+    result = labeler(encoder=encoder).label(read_scenes(tmp_path, scenes), ["Animal", "car"], allow_none=True)
+
+    assert result.labels == ["Animal", None] * 8

@@ -56,8 +56,9 @@ def name_boxes(
         pool = gather_pool(task, sightings, unnamed, examples)
         verdict = namer.propose_and_vote(pool)
         detailed = verdict.specific and len(sightings) == len(looks) - 1 and recipe.doubtful_share > 0
-        scores = verdict.chance(verdict.votes.names[:, 0])
-        doubtful = pool.unnamed[in_doubt(scores, 1 if detailed else recipe.doubtful_share)]
+        doubtful = pool.unnamed[
+            in_doubt(verdict.votes.weights[:, 0], 1 if detailed else recipe.doubtful_share)
+        ]
 
     allowed = allowed_names(verdict.votes, recipe.guard) if recipe.guard else None
     rounds = refine(
@@ -82,6 +83,7 @@ def _namer(bench: Workbench, task: Task) -> Namer:
 
 def _fit_a_listed_name(bench: Workbench, task: Task, pool: Pool, verdict: Verdict) -> Bools:
     """[unnamed] whether the list wins most of a second vote, in which every other name stands too."""
-    votes = _namer(bench, replace(task, open_ended=True)).propose_and_vote(pool).votes
+    second = _namer(bench, replace(task, open_ended=True)).propose_and_vote(pool)
+    votes = second.votes.renamed(second.lexicon.family)
     listed = votes.names < len(verdict.lexicon)  # `Lexicon.open_ended` puts them first.
     return np.asarray((votes.weights * listed).sum(axis=1) >= votes.weights.sum(axis=1) / 2)

@@ -86,6 +86,7 @@ def test_images_in_memory_are_evaluated(evaluate):
         {"sample": -1},
         {"quick": True, "full": True},
         {"hidden_rows": [99]},
+        {"hidden_rows": [False, True]},
         {"synonyms": "missing.txt"},
         {"recipe": "papre"},
     ],

@@ -5,8 +5,8 @@ from votes import ballots_of
 from adam_label.method import level
 from adam_label.method.level import (
     BETTER_NAME,
-    CATALOGUE_FAMILIES,
-    CATALOGUE_NOVELTY,
+    CATALOGUE_BOXES,
+    CATALOGUE_CLASSES,
     CLEARLY,
     FEWEST_BOXES,
     FEWEST_IMAGES,
@@ -49,17 +49,24 @@ def test_by_families_each_kind_counts_for_its_everyday_name():
 
 
 @pytest.mark.parametrize(
-    ("families", "weight", "novelty", "expected"),
+    ("classes", "each", "weight", "crowd", "expected"),
     [
-        (CATALOGUE_FAMILIES, CLEARLY + 0.01, CATALOGUE_NOVELTY, True),
-        pytest.param(CATALOGUE_FAMILIES - 1, 1, 1, False, id="few families"),
-        pytest.param(CATALOGUE_FAMILIES, CLEARLY - 0.01, 1, False, id="only guessed at"),
-        pytest.param(CATALOGUE_FAMILIES, 1, CATALOGUE_NOVELTY - 0.01, False, id="few one-offs"),
-        (0, 1, 1, False),
+        (CATALOGUE_CLASSES, CATALOGUE_BOXES, CLEARLY + 0.01, 0, True),
+        pytest.param(CATALOGUE_CLASSES - 1, 1, 1, 0, False, id="few classes"),
+        pytest.param(CATALOGUE_CLASSES, 1, CLEARLY - 0.01, 0, False, id="only guessed at"),
+        pytest.param(CATALOGUE_CLASSES, CATALOGUE_BOXES + 1, 1, 0, False, id="many boxes of each"),
+        pytest.param(3 * CATALOGUE_CLASSES, 1, 1, CATALOGUE_CLASSES, False, id="scenes with a long tail"),
     ],
 )
-def test_a_catalogue_clearly_shows_many_families_and_many_only_once(families, weight, novelty, expected):
-    assert level.is_catalogue(ballots_of([{n: weight} for n in range(families)] * 2), novelty) == expected
+def test_a_catalogue_has_many_classes_and_few_boxes_of_any(classes, each, weight, crowd, expected):
+    beliefs = ballots_of([{n: weight} for n in range(classes)] * each + [{0: 1}] * crowd)
+    assert level.is_catalogue(beliefs) == expected
+
+
+def test_a_level_adds_its_bonus_and_then_folds_names_into_classes():
+    chosen = Level(FAMILIES.classes, np.log(np.where(among(PUG), 5, 1)))
+    folded = chosen.applied(ballots_of([{BIRD: 0.5, DOG: 0.25, PUG: 0.25}]))
+    assert folded.weights_of(np.array([[DOG, BIRD]]))[0] == pytest.approx([0.75, 0.25])
 
 
 def test_specifically_each_name_is_a_class_and_pays_less_for_being_rare():

@@ -245,8 +245,11 @@ def test_an_open_ended_lexicon_starts_as_the_list_alone_and_repeats_no_name(name
     assert lexicon.entries[: len(listed)] == listed.entries
     assert not repeated(map(phrase_of, lexicon.names))
     assert [lexicon.find(name) for name in listed.names] == list(range(len(listed)))
-    # No belief may pass between the listed names and the others.
-    assert ((lexicon.family < len(listed)) == (np.arange(len(lexicon)) < len(listed))).all()
+    # Of the others, only a listed group's members pass belief to a listed name.
+    others = lexicon.entries[len(listed) :]
+    assert (lexicon.family[len(listed) :] < len(listed)).tolist() == [
+        bool({*e.groups} & {*names}) for e in others
+    ]
 
 
 def test_in_an_open_ended_lexicon_the_other_names_are_a_tier_rarer_and_none_is_a_listed_names_kind():

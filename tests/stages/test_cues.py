@@ -1,5 +1,6 @@
 """What the other boxes, and the way they lie, do to a box's name."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -120,3 +121,32 @@ def test_other_images_have_less_say_with_more_one_offs_and_still_less_among_kind
     assert novel[prior.established] < usual[prior.established]
     assert all(0 <= kinds[cue] <= novel[cue] <= usual[cue] for cue in WEIGHTS.keys() - WITHIN_AN_IMAGE)
     assert all(kinds[cue] == novel[cue] > 0 for cue in WITHIN_AN_IMAGE)
+
+
+@pytest.mark.parametrize(("score", "expected"), [(0.0, "dog"), (np.nan, "backpack")])
+def test_a_label_is_a_rival_only_as_far_as_it_is_trusted(score, expected):
+    encoder = PaintedEncoder()
+    pixels, _ = draw([encoder.paint("dog", "backpack", lead=2)] * 2)
+    dataset = replace(
+        adam.from_images([pixels], [[INNER, OUTER]], [[None, "dog"]]), confidence=np.array([np.nan, score])
+    )
+
+    assert labeler(encoder=encoder).label(dataset).labels[0] == expected
+
+
+def test_a_class_of_an_earlier_run_is_still_given_among_other_things():
+    encoder = PaintedEncoder()
+    cat, car, namer = encoder.paint("cat", "dog", lead=3), encoder.paint("car"), labeler(encoder=encoder)
+    for first, scenes in ((0, [[cat]] * 20), (100, [[cat], *[[car] * 6] * 40])):
+        pixels, boxes = zip(*(draw(scene, seed) for seed, scene in enumerate(scenes, first)), strict=True)
+        result = namer.label_images(pixels, boxes)
+
+    assert result.counts == {"car": 240, "cat": 1}
+
+
+def test_a_clear_box_of_a_class_that_is_otherwise_all_labelled_keeps_its_name():
+    encoder = PaintedEncoder()
+    cat, car = encoder.paint("cat", "dog", lead=6), encoder.paint("car")
+    labels = [None, *[["cat"]] * 20, *[None] * 40]
+
+    assert name(encoder, [*[[cat]] * 21, *[[car] * 6] * 40], labels).labels[0] == "cat"

@@ -4,7 +4,7 @@ import pytest
 from fakes import Labelled, PaintedEncoder, labeler, read_scenes
 
 import adam_label as adam
-from adam_label.method.level import CATALOGUE_FAMILIES, FEWEST_BOXES
+from adam_label.method.level import CATALOGUE_BOXES, CATALOGUE_CLASSES, FEWEST_BOXES
 from adam_label.method.lexicon import EVERYDAY
 from adam_label.method.recipes import DETAILED_LOOK
 from adam_label.stages.captions import shipped_lexicon
@@ -44,8 +44,8 @@ def one_of_each(encoder, count):
     ("level", "families", "specific"),
     [
         ("auto", 10, False),
-        ("auto", CATALOGUE_FAMILIES + 10, True),
-        ("everyday", CATALOGUE_FAMILIES + 10, False),
+        ("auto", CATALOGUE_CLASSES + 10, True),
+        ("everyday", CATALOGUE_CLASSES + 10, False),
         ("specific", 0, True),
     ],
 )
@@ -60,10 +60,10 @@ def test_kinds_and_the_detailed_look_are_for_catalogues_or_on_request(
 
 
 def test_many_classes_that_each_recur_are_no_catalogue(name, encoder, dogs):
-    things = [paint for [paint] in one_of_each(encoder, CATALOGUE_FAMILIES + 10)]
+    things = [paint for [paint] in one_of_each(encoder, CATALOGUE_CLASSES + 10)]
     scenes = [things[start : start + 10] for start in range(0, len(things), 10)]
 
-    assert name([*dogs, *scenes * 4])[:3] == ["dog"] * 3
+    assert name([*dogs, *scenes * (CATALOGUE_BOXES + 1)])[:3] == ["dog"] * 3
     assert IN_DETAIL not in encoder.grids
 
 
@@ -96,3 +96,10 @@ def test_a_list_of_names_holds_at_any_level(encoder, dogs, tmp_path):
     namer = labeler(encoder=encoder, recipe=adam.Recipe(level="specific"))
 
     assert namer.label(read_scenes(tmp_path, dogs), ["pug", "dog"]).labels == ["dog", "dog", "pug"]
+
+
+def test_a_catalogue_may_be_all_of_one_family(name, encoder):
+    lexicon = shipped_lexicon()
+    breeds = [entry.name for entry in lexicon.entries if entry.parent == "dog"][: CATALOGUE_CLASSES + 10]
+
+    assert name([[encoder.paint(breed, "dog", lead=6)] for breed in breeds]) == breeds

@@ -55,6 +55,10 @@ class Plan:
     def hidden_share(self, sample: Sample) -> Bools:
         if self.hidden_rows is None:
             return hiding.hide_share(len(sample), self.share, self.seed)
+        if np.asarray(self.hidden_rows).dtype == bool:
+            raise UsageError(
+                "hidden_rows is a mask. Pass the rows' numbers, as numpy.flatnonzero gives them."
+            )
         if not (hidden := np.isin(sample.rows, self.hidden_rows)).any():
             raise UsageError("hidden_rows holds no labelled box of the sample. Pass rows of the dataset.")
         return hidden

@@ -6,16 +6,16 @@ from adam_label.arrays import Floats, Ints
 from adam_label.method.ballots import NO_NAME, Ballots
 
 CANDIDATES = 5
-# A box that is this likely to be right gains nothing from another look.
-SETTLED = 0.99
+# A box with this share of the vote gains nothing from another look. The cues make shares very sharp.
+SETTLED = 1 - 1e-5
 ALWAYS_AFFORDABLE = 200  # Boxes: a few seconds
 
 
-def in_doubt(scores: Floats, share: float) -> Ints:
-    """The boxes that deserve another look."""
-    most = max(round(share * len(scores)), ALWAYS_AFFORDABLE * (share > 0))
-    least_sure = np.argsort(scores, kind="stable")[:most]
-    return np.sort(least_sure[scores[least_sure] < SETTLED])
+def in_doubt(leads: Floats, share: float) -> Ints:
+    """The boxes that deserve another look, by their best names' shares of the vote."""
+    most = max(round(share * len(leads)), ALWAYS_AFFORDABLE * (share > 0))
+    least_sure = np.argsort(leads, kind="stable")[:most]
+    return np.sort(least_sure[leads[least_sure] < SETTLED])
 
 
 def allowed_names(votes: Ballots, guard: float) -> Ints:

@@ -16,6 +16,7 @@ FEW_BOXES = 2.0
 # In boxes: a class with little evidence of its own is taken to go on as far as the others do.
 BENEFIT_OF_DOUBT = 6.0
 STRICTNESS = 2.0  # The power of the shortfall. 1 leaves too many lookalikes, and 3 gains no more.
+OVERLOOKED = 0.05  # A class that has ended keeps this much belief, since people miss a box now and then.
 CLASSES_PER_NAME = 3
 
 
@@ -26,6 +27,9 @@ class Examples:
     beliefs: Ballots  # What the encoder alone makes of each
     labels: Ints
     trust: Floats  # 1 for a person's label
+
+    def first(self, count: int) -> "Examples":
+        return Examples(self.beliefs[:count], self.labels[:count], self.trust[:count])
 
     def own_belief(self, family: Ints) -> Floats:
         """[examples] the encoder's belief in each one's label."""
@@ -54,7 +58,7 @@ def continuation(unnamed: Ballots, examples: Examples, family: Ints) -> Floats:
     clearest = (1 - CLEAREST) * (folded.weights[:, 0] > RECOGNISED).sum()
     overall = min(overall, (found.sum() + FEW_BOXES) / (clearest + FEW_BOXES))
     ratio = np.minimum((found + BENEFIT_OF_DOUBT * overall) / (expected + BENEFIT_OF_DOUBT), 1)
-    return np.where(np.isfinite(threshold), ratio**STRICTNESS, 1.0)
+    return np.where(np.isfinite(threshold), np.maximum(ratio**STRICTNESS, OVERLOOKED), 1.0)
 
 
 def strangeness(examples: Examples, family: Ints, familiar: Bools) -> Floats:

@@ -21,9 +21,9 @@ MOSTLY = 0.5
 # The user calls beagles dogs, if their share of the boxes labelled "dog" is this near that of the unnamed.
 LABELLED_ALIKE = 0.25
 BETTER_NAME = 1.0  # In logits: by how much a kind must fit a whole class better, to name it
-# A dataset is a catalogue of kinds if it clearly shows this many families, and this share are one-offs.
-CATALOGUE_FAMILIES = 100
-CATALOGUE_NOVELTY = 0.25
+# A dataset is a catalogue of kinds if it has in effect this many classes, with at most this many boxes each.
+CATALOGUE_CLASSES = 50
+CATALOGUE_BOXES = 7
 RARITY_IN_CATALOGUE = 0.3  # What is left there of a name's penalty
 
 
@@ -36,11 +36,18 @@ class Level:
     def of_families(cls, lexicon: Lexicon) -> Self:
         return cls(lexicon.family, np.zeros(len(lexicon)))
 
+    def applied(self, by_name: Ballots) -> Ballots:
+        return by_name.scaled(np.exp(self.bonus)[by_name.names]).normalised().folded(self.classes)
 
-def is_catalogue(by_family: Ballots, novelty: float) -> bool:
-    """Whether the dataset has hundreds of classes, with a box or two each."""
-    families = np.unique(by_family.names[by_family.weights > CLEARLY])
-    return novelty >= CATALOGUE_NOVELTY and len(families) >= CATALOGUE_FAMILIES
+
+def is_catalogue(by_kind: Ballots) -> bool:
+    """Whether these beliefs show a great many classes, with a few boxes each.
+
+    They are counted by the chance that two clear boxes agree, to which stray names add little.
+    """
+    counts = np.bincount(by_kind.names[by_kind.weights > CLEARLY])
+    classes = counts.sum() ** 2 / max((counts**2).sum(), 1)
+    return bool(classes >= max(CATALOGUE_CLASSES, len(by_kind.names) / CATALOGUE_BOXES))
 
 
 def specific(lexicon: Lexicon, labelled: Bools) -> Level:

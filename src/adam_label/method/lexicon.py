@@ -170,14 +170,19 @@ class Lexicon:
         return Lexicon(replace(entry, parent=None, phrases=tuple(phrases[entry.name])) for entry in listed)
 
     def open_ended(self, names: Iterable[str]) -> "Lexicon":
-        """As `only`, then everything that is no kind of those names, a tier rarer than it is."""
+        """As `only`, then everything that is no kind of those names, a tier rarer than it is.
+
+        The members of a listed group, such as "animal", become its kinds.
+        """
         listed = self.only(names)
         covered, others = set(listed.names), []
         for entry in self.with_classes(listed.names).entries:
             if entry.name in covered or entry.parent in covered:
                 covered.add(entry.name)
             else:
-                others.append(replace(entry, tier=min(entry.tier + 1, RARE)))
+                groups = [listed.names[index] for index in listed.find_all(reversed(entry.groups))]
+                parent = entry.parent or next(iter(groups), None)
+                others.append(replace(entry, tier=min(entry.tier + 1, RARE), parent=parent))
         return Lexicon([*listed.entries, *others])
 
     def with_proposals(self, proposals: Iterable[str], tier: int = RARE) -> "Lexicon":

@@ -14,6 +14,7 @@ from adam_label.method.consensus import Cue
 from adam_label.method.lexicon import Lexicon
 from adam_label.method.vote import Neighbours, among_neighbours
 from adam_label.stages.naming import Pool, Task
+from adam_label.stages.pool import trust_in_labels
 
 # Each cue's weight in a dataset whose classes recur, and in one whose classes are all one-offs, as those of a
 # single image are. benchmarks/weights.py checks the former on a set left out.
@@ -58,7 +59,8 @@ def from_layout(task: Task, pool: Pool, lexicon: Lexicon, classes: Ints) -> list
     dataset, survey = task.dataset, task.survey
     known = {row: label for row in np.flatnonzero(survey.usable()).tolist() if (label := dataset.labels[row])}
     index = {label: lexicon.index(label) for label in set(known.values())}
-    labelled = Ballots.of_sets(np.array([index[label] for label in known.values()], int)[:, None])
+    names = np.array([index[label] for label in known.values()], int)
+    labelled = Ballots(names[:, None], trust_in_labels(dataset)[list(known), None])
     rows = np.array([*pool.unnamed, *known])
     rivals = layout.rivals(survey.corners[rows], dataset.image_of[rows], len(pool.unnamed))
 

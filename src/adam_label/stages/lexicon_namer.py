@@ -51,19 +51,9 @@ class LexiconNamer:
         settled = np.bincount(labels, minlength=len(lexicon)) > 0
 
         detail = reader.by_name(embeddings[:count])
-        by_family = detail.folded(lexicon.family)
-        novelty = prior.novelty(Standing(by_family, labelled.renamed(lexicon.family)), image_of)
-        specific = recipe.level == "specific" or (
-            recipe.level == "auto" and level.is_catalogue(by_family, novelty)
-        )
-        if specific:
-            chosen = level.specific(lexicon, self._labelled)
-        else:
-            theirs = np.flatnonzero([entry.source == "label" for entry in pool.others])
-            shares = level.labelled_shares(
-                lexicon, reader.by_name(embeddings[count + theirs]), labels[theirs]
-            )
-            chosen = level.everyday(lexicon, detail, image_of, settled, shares)
+        chosen, specific = self._level(pool, detail, labels, settled)
+        labelled = labelled.renamed(chosen.classes)
+        novelty = prior.novelty(Standing(chosen.applied(detail), labelled), image_of)
 
         # What all the dataset's boxes share, such as its light or its camera, is no likeness.
         centred = unit(embeddings - embeddings.mean(axis=0))
@@ -72,9 +62,7 @@ class LexiconNamer:
         voters = neighbours.first(recipe.voters)
 
         alone = reader.by_class(embeddings[:count], chosen)
-        beliefs, labelled = self._proposer.propose(
-            embeddings, alone, labelled.renamed(chosen.classes), chosen, voters
-        )
+        beliefs, labelled = self._proposer.propose(pool, alone, labelled, chosen, voters)
         beliefs = context.favour_expected(
             beliefs, lexicon.family, image_of[:count], self._expected, recipe.context_bonus
         )
@@ -101,6 +89,17 @@ class LexiconNamer:
             answers=self._answers,
             specific=specific,
         )
+
+    def _level(self, pool: Pool, detail: Ballots, labels: Ints, settled: Bools) -> tuple[level.Level, bool]:
+        """How finely to name, and whether that is by kind."""
+        reader, wanted = self._proposer.reader, self._recipe.level
+        by_kind = level.specific(reader.lexicon, self._labelled)
+        if wanted == "specific" or (wanted == "auto" and level.is_catalogue(by_kind.applied(detail))):
+            return by_kind, True
+        theirs = np.flatnonzero([entry.source == "label" for entry in pool.others])
+        seen = reader.by_name(pool.embeddings[len(pool.unnamed) + theirs])
+        shares = level.labelled_shares(reader.lexicon, seen, labels[theirs])
+        return level.everyday(reader.lexicon, detail, pool.image_of, settled, shares), False
 
     def _class_names(self, votes: Ballots, alone: Ballots, embeddings: Floats, settled: Bools) -> Ints:
         """Each large class is named once, from its clearest boxes, unless labels or earlier runs named it."""

@@ -56,7 +56,7 @@ class Pool:
     unnamed: Ints  # Their rows in the dataset
     embeddings: Floats  # [all, dimensions]
     examples: Ints  # The rows of the labelled ones
-    image_of: Ints  # [all] index into the dataset's images; distinct negatives for the remembered
+    image_of: Ints  # [all] index into the dataset's images; negative for the remembered boxes' images
     others: Sequence[Entry]  # All but the unnamed
 
     def keeping(self, has_vote: Callable[[Entry], bool]) -> "Pool":

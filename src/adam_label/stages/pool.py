@@ -18,6 +18,10 @@ MACHINE_TRUST = (
 )
 
 
+def trust_in_labels(dataset: Dataset) -> Floats:
+    return np.nan_to_num(MACHINE_TRUST * dataset.confidence, nan=1.0)
+
+
 def gather_pool(task: Task, sightings: Sequence[Sighting], unnamed: Ints, examples: Ints) -> Pool:
     """A box's embedding is the mean of its looks."""
     usable = task.survey.usable()
@@ -31,12 +35,13 @@ def gather_pool(task: Task, sightings: Sequence[Sighting], unnamed: Ints, exampl
         embeddings[index] = entry.embedding
     embeddings = unit(embeddings)
 
-    trust = np.nan_to_num(MACHINE_TRUST * task.dataset.confidence, nan=1.0)
+    trust = trust_in_labels(task.dataset)
     labelled = [
         _entry(task, row, embeddings[index], str(task.dataset.labels[row]), "label", float(trust[row]))
         for index, row in enumerate(examples.tolist(), len(unnamed))
     ]
-    image_of = np.hstack([task.dataset.image_of[rows], -1 - np.arange(len(task.remembered))])
+    _, earlier_images = np.unique([entry.image for entry in task.remembered], return_inverse=True)
+    image_of = np.hstack([task.dataset.image_of[rows], -1 - earlier_images])
     return Pool(unnamed, embeddings, examples, image_of, [*labelled, *task.remembered])
 
 

@@ -6,14 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
-from adam_label.arrays import Floats
 from adam_label.method import evidence
 from adam_label.method.ballots import NO_NAME, Ballots, tally
 from adam_label.method.level import Level
 from adam_label.method.match import Reader
 from adam_label.method.vote import Neighbours, with_labelled_neighbours
 from adam_label.stages.captions import reader_for, shipped_lexicon
-from adam_label.stages.naming import Task
+from adam_label.stages.naming import Pool, Task
 from adam_label.stages.see import blank_embedding
 from adam_label.stages.workbench import Workbench
 
@@ -32,14 +31,14 @@ class Proposer:
         self.reader = reader_for(bench, self.lexicon, blank_embedding(bench))
 
     def propose(
-        self, embeddings: Floats, alone: Ballots, labelled: Ballots, level: Level, voters: Neighbours
+        self, pool: Pool, alone: Ballots, labelled: Ballots, level: Level, voters: Neighbours
     ) -> tuple[Ballots, Ballots]:
         """The unnamed boxes' ballots, and the labelled boxes' weighed anew. All are by the `level`'s classes.
 
-        `alone` is what the encoder makes of the unnamed boxes. `embeddings` has the labelled ones after them.
+        `alone` is what the encoder makes of the unnamed boxes.
         """
-        count = len(alone.names)
-        if count == len(embeddings):
+        embeddings, count = pool.embeddings, len(pool.unnamed)
+        if not pool.others:
             return alone, labelled
 
         whole, unnamed = self._whole.lexicon, alone
@@ -52,7 +51,9 @@ class Proposer:
         familiar = np.zeros(len(whole), bool)
         for label in np.unique(examples.labels):
             familiar[label] = shipped_lexicon().find(whole.names[label]) is not None
-        goes_on = evidence.continuation(unnamed, examples, level.classes)[level.classes[in_whole]]
+        # Earlier runs' classes can't have ended: nobody went through these images for them.
+        ours = examples.first(len(pool.examples))
+        goes_on = evidence.continuation(unnamed, ours, level.classes)[level.classes[in_whole]]
         strange = evidence.strangeness(examples, level.classes, familiar)
         beliefs = evidence.translate(unnamed, examples, strange)
 
