@@ -6,7 +6,7 @@ from adam_label.arrays import Floats
 
 FLOOR = 1e-5
 # A logistic regression, fitted by benchmarks/calibration.py. In the order of `features`.
-COEFFICIENTS = np.array([-0.81, 0.43, 0.77, 0.49])
+COEFFICIENTS = np.array([-0.79, 0.43, 0.74, 0.49])
 
 
 def features(voted: Floats, novelty: float, specific: bool) -> Floats:
