@@ -23,8 +23,8 @@ def main(suite: Path, datasets: list[str]) -> None:
         with TemporaryDirectory() as work:
             task, out = Task.pose(suite, dataset, "blind", Path(work)), Path(work, "named.json")
             baseline = task.baseline("--images", BASELINE_IMAGES)
-            first, memory = adam_label(task.annotations, "--out", out, "--device", "cpu")
-            again, _ = adam_label(task.annotations, "--out", out, "--device", "cpu")
+            first, memory = adam_label(task.annotations, "--out", out)
+            again, _ = adam_label(task.annotations, "--out", out)
             rate = task.score(out)["boxes"] / first
         figures = (rate, baseline, rate / baseline, memory, again / first)
         print(f"| {dataset} | {' | '.join(f'{figure:.3g}' for figure in figures)} |", flush=True)

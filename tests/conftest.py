@@ -1,29 +1,15 @@
 import os
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
 pytest.register_assert_rewrite("votes")
 
 
-@pytest.fixture(autouse=True)
-def on_the_cpu(request, monkeypatch):
-    """Only the models' own tests see a GPU.
-
-    CUDA reads `CUDA_VISIBLE_DEVICES` once in a process, so setting it here would blind those too.
-    """
-    if Path(__file__).with_name("models") not in request.path.parents:
-        monkeypatch.setattr("adam_label.models.device._driver_sees_a_gpu", lambda: False)
-
-
 @pytest.fixture(scope="session")
 def run_adam():
-    """Runs the command as a process. `prelude` is Python to run first; keywords set the environment.
-
-    It sees no GPU, so that its results and imports are the same on every machine.
-    """
+    """Runs the command as a process. `prelude` is Python to run first; keywords set the environment."""
 
     def run(*arguments, prelude="", **environment):
         start = (
@@ -31,9 +17,7 @@ def run_adam():
         )
         return subprocess.run(
             [sys.executable, *start, *map(str, arguments)],
-            env=os.environ
-            | {"CUDA_VISIBLE_DEVICES": ""}
-            | {name: str(value) for name, value in environment.items()},
+            env=os.environ | {name: str(value) for name, value in environment.items()},
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,

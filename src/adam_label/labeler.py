@@ -18,7 +18,7 @@ from adam_label.formats import from_images
 from adam_label.method.recipes import Recipe
 from adam_label.models.chat_local import LocalChat
 from adam_label.models.chat_server import ServerChat
-from adam_label.models.device import choose_device, explaining_full_memory
+from adam_label.models.device import CPU, checked_device, explaining_full_memory
 from adam_label.models.encoder import Encoder
 from adam_label.models.hub import DEFAULT_ENCODER, DEFAULT_LLM
 from adam_label.models.language import LanguageModel
@@ -39,7 +39,7 @@ class Labeler:
     `repository` is the file that keeps the work and the vocabulary. Without one, they last as long as this
     object. `recipe` is "default", "paper", a TOML file or a `Recipe`. `encoder` and `llm` are Hugging Face
     names, folders, or objects of your own. With `llm_url`, `llm` names a model on that server.
-    `device` is "cpu", "cuda", "cuda:N" or "mps". By default it is CUDA where that works, and else the CPU.
+    `device` is "cpu", "cuda", "cuda:N" or "mps".
     """
 
     def __init__(
@@ -50,23 +50,18 @@ class Labeler:
         encoder: str | Path | Encoder | None = None,
         llm: str | Path | LanguageModel | None = None,
         llm_url: str | None = None,
-        device: str | None = None,
+        device: str = CPU,
         progress: Progress = silent,
     ) -> None:
         self.recipe = load_recipe(recipe)
-        # A wrong device fails at once. The default waits until a model is needed, as it may import torch.
-        self._device = None if device is None else choose_device(device)
+        self.device = checked_device(device)
         self._encoder = encoder or DEFAULT_ENCODER
-        self.llm = _language_model(llm, llm_url, self._device)
+        self.llm = _language_model(llm, llm_url, self.device)
         self._progress = progress
         if repository is None:
             self._scratch = TemporaryDirectory(prefix="adam-")
             repository = Path(self._scratch.name, "repository.adam")
         self.repository = user_path(repository)
-
-    @cached_property
-    def device(self) -> str:
-        return self._device or choose_device(None)
 
     @cached_property
     def encoder(self) -> Encoder:
@@ -123,9 +118,7 @@ class Labeler:
         return self.label(from_images(images, boxes, labels), names, allow_none=allow_none)
 
 
-def _language_model(
-    llm: str | Path | LanguageModel | None, url: str | None, device: str | None
-) -> LanguageModel:
+def _language_model(llm: str | Path | LanguageModel | None, url: str | None, device: str) -> LanguageModel:
     if llm is not None and not isinstance(llm, str | Path):
         if url is not None:
             raise UsageError("llm_url goes with a model's name, not with an object. Pass one or the other.")

@@ -23,39 +23,33 @@ def test_a_device_that_is_wrong_or_absent_is_one_line_and_a_wrong_call(run_adam,
     assert not list(tmp_path.glob("out.*"))
 
 
-@pytest.mark.parametrize("asked", [None, "cpu"])
-def test_settling_on_the_cpu_does_not_import_torch(monkeypatch, asked):
-    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
-    program = f"""
+def test_the_default_is_the_cpu_and_does_not_import_torch():
+    program = """
 import sys, adam_label
-labeler = adam_label.Labeler(device={asked!r})
+labeler = adam_label.Labeler()
 assert labeler.device == "cpu" and type(labeler.encoder).__name__ == "PoolingEncoder"
 assert "torch" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", program], check=True)
 
 
-def test_a_gpu_that_torch_cannot_use_is_passed_over(monkeypatch):
+def test_a_gpu_that_torch_cannot_use_says_why(monkeypatch):
     def too_old(*_, **__):
         raise RuntimeError("CUDA error: no kernel image is available\nAdvice on debugging")
 
-    monkeypatch.setattr(device, "_driver_sees_a_gpu", lambda: True)
     monkeypatch.setattr(torch.backends.cuda, "is_built", lambda: True)
     monkeypatch.setattr(torch, "ones", too_old)
 
-    assert Labeler().device == "cpu"
     with pytest.raises(AdamError, match=r"\(CUDA error: no kernel image is available\)"):
         Labeler(device="cuda")
 
 
-def test_a_working_gpu_is_chosen_and_gets_the_batched_encoder(monkeypatch):
+def test_a_working_gpu_gets_the_batched_encoder(monkeypatch):
     if not torch.cuda.is_available():
-        monkeypatch.setattr(device, "_driver_sees_a_gpu", lambda: True)
         monkeypatch.setattr(device, "_fault", lambda _: None)
 
-    assert Labeler().device == "cuda"
-    assert isinstance(Labeler().encoder, BatchedEncoder)
-    assert not isinstance(Labeler(device="cpu").encoder, BatchedEncoder)
+    assert isinstance(Labeler(device="cuda").encoder, BatchedEncoder)
+    assert not isinstance(Labeler().encoder, BatchedEncoder)
 
 
 @needs_cuda

@@ -62,7 +62,7 @@ def eval_(
     encoder: EncoderName = DEFAULT_ENCODER,
     llm: LlmName = None,
     llm_url: LlmUrl = None,
-    device: Device = None,
+    device: Device = "cpu",
 ) -> None:
     """Measure how far to trust ADAM on a labelled dataset."""
     report = evaluate(

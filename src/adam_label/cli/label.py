@@ -56,7 +56,7 @@ def label(
     encoder: EncoderName = DEFAULT_ENCODER,
     llm: LlmName = None,
     llm_url: LlmUrl = None,
-    device: Device = None,
+    device: Device = "cpu",
 ) -> None:
     """Name a dataset's unnamed boxes."""
     start = monotonic()

@@ -30,10 +30,5 @@ LlmUrl = Annotated[
     typer.Option(metavar="URL", help="An OpenAI-compatible server. Its key is read from ADAM_LLM_API_KEY."),
 ]
 Device = Annotated[
-    str | None,
-    typer.Option(
-        "--device",
-        metavar="DEVICE",
-        help="Where the models run: cpu, cuda, cuda:N or mps.  [default: cuda if it works, else cpu]",
-    ),
+    str, typer.Option("--device", metavar="DEVICE", help="Where the models run: cpu, cuda, cuda:N or mps.")
 ]

@@ -63,7 +63,7 @@ def evaluate(
     encoder: str | Path | Encoder | None = None,
     llm: str | Path | LanguageModel | None = None,
     llm_url: str | None = None,
-    device: str | None = None,
+    device: str = "cpu",
     answerer: Answerer | None = None,
     progress: Progress = silent,
 ) -> Report:

@@ -4,7 +4,7 @@ import gc
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from adam_label.models.device import choose_device
+from adam_label.models.device import CPU
 from adam_label.models.hub import DEFAULT_LLM, Checkpoint
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ BATCH_SIZE = 16
 class LocalChat:
     """Any chat model, by name or folder. Its weights are loaded by the first question."""
 
-    def __init__(self, name: str = DEFAULT_LLM, device: str | None = None) -> None:
+    def __init__(self, name: str = DEFAULT_LLM, device: str = CPU) -> None:
         self._device = device
         self._checkpoint = Checkpoint(name)
         self._writer: ListWriter | None = None
@@ -49,7 +49,5 @@ class LocalChat:
         if self._writer is None:
             from adam_label.models.list_writer import ListWriter
 
-            self._writer = ListWriter(
-                self._checkpoint, INSTRUCTION, ANSWER_OPENING, choose_device(self._device)
-            )
+            self._writer = ListWriter(self._checkpoint, INSTRUCTION, ANSWER_OPENING, self._device)
         return self._writer

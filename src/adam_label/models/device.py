@@ -1,8 +1,6 @@
-"""Where the models run. torch is imported only if a GPU is asked for, or NVIDIA's driver sees one."""
+"""Where the models run. torch is imported only if a GPU is asked for."""
 
-import ctypes
 import re
-import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,13 +9,10 @@ from adam_label.errors import AdamError, UsageError
 
 CPU = "cpu"
 DEVICE_NAME = re.compile(r"cpu|mps|cuda(:(0|[1-9][0-9]?))?")
-CUDA_DRIVER = "nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1"
 
 
-def choose_device(asked: str | None) -> str:
-    """The device asked for, once it is seen to work. With None, CUDA if that works, and else the CPU."""
-    if asked is None:
-        return "cuda" if _driver_sees_a_gpu() and not _fault("cuda") else CPU
+def checked_device(asked: str) -> str:
+    """The device asked for, once it is seen to work."""
     if not DEVICE_NAME.fullmatch(asked):
         raise UsageError(f"{asked!r} is not a device. Choose cpu, cuda, cuda:N or mps.")
     if asked != CPU and (fault := _fault(asked)):
@@ -35,13 +30,6 @@ def explaining_full_memory() -> Iterator[None]:
         raise AdamError(
             "The GPU is out of memory. Free some and run the same command again, or use --device cpu."
         ) from error
-
-
-def _driver_sees_a_gpu() -> bool:
-    try:
-        return bool(ctypes.CDLL(CUDA_DRIVER).cuInit(0) == 0)
-    except OSError:
-        return False
 
 
 def _fault(device: str) -> str | None:
