@@ -4,6 +4,7 @@ Each fit starts with every weight at 1, so that it owes nothing to the shipped o
 """
 
 import sys
+from collections import Counter
 from collections.abc import Callable
 from itertools import product
 from pathlib import Path
@@ -36,16 +37,12 @@ def loss_on(task: Task, work: Path) -> Callable[[], float]:
         given = [guess.name for guess in label(task, work).guesses.values()]
     beliefs, labelled, _ = settle.call_args.args
     lexicon, is_right = class_names.call_args.args[0], task.checker()
-    # A class may have been given the name of one of its kinds.
-    winners = lexicon_namer.settle(*settle.call_args.args).names[:, 0].tolist()
-    renamed = {
-        name: word
-        for name, word in zip(winners, given, strict=True)
-        if lexicon.family[lexicon.index(word)] == name
-    }
+    # A family stands for the name that it got: in this box, or else most often.
+    got = [(lexicon.family[lexicon.index(word)], word) for word in given]
+    usual = dict(pair for pair, _ in reversed(Counter(got).most_common()))
     right = [
-        [is_right(row, renamed.get(name, lexicon.names[name])) for name in names]
-        for row, names in enumerate(beliefs.names.tolist())
+        [is_right(row, word if name == own else usual.get(name, lexicon.names[name])) for name in names]
+        for row, (names, (own, word)) in enumerate(zip(beliefs.names.tolist(), got, strict=True))
     ]
     verdicts = Ballots(beliefs.names, np.array(right, dtype=float))
 

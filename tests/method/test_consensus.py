@@ -5,8 +5,8 @@ import pytest
 from numpy.testing import assert_allclose
 from votes import any_size, ballots_of, passed_on, random_standing, rows_of
 
-from adam_label.method.ballots import NO_NAME
-from adam_label.method.consensus import LARGEST_LIFT, ROUNDS, SHARPNESS, settle
+from adam_label.method.ballots import NO_NAME, Ballots
+from adam_label.method.consensus import LARGEST_LIFT, ROUNDS, SHARPNESS, settle, share_out
 
 NO_LABELS = ballots_of([])
 
@@ -79,3 +79,16 @@ def test_two_boxes_that_cannot_share_a_name_leave_it_to_the_surer():
 
     result = settle(ballots_of([{0: 0.8, 1: 0.2}, {0: 0.9, 2: 0.1}]), NO_LABELS, [(6, taken)])
     assert result.names[:, 0].tolist() == [1, 0]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_sharing_out_keeps_each_familys_votes_and_the_order_within_it(seed):
+    draw, family = np.random.default_rng(seed), np.array([0, 0, 0, 3, 3, 5])
+    beliefs = Ballots(np.tile(np.arange(6), (9, 1)), draw.dirichlet(np.ones(6), 9))
+    by_family = Ballots(np.tile([5, 0, 3], (9, 1)), draw.dirichlet(np.ones(3), 9))
+
+    votes = share_out(by_family, beliefs, beliefs[:0], family, [])
+
+    assert votes.renamed(family).weights_of(by_family.names) == pytest.approx(by_family.weights, abs=1e-6)
+    within = votes.weights_of(beliefs.names)[:, :3]
+    assert (within.argsort(axis=1) == beliefs.weights[:, :3].argsort(axis=1)).all()

@@ -56,3 +56,22 @@ def settle(beliefs: Ballots, labelled: Ballots, cues: Sequence[tuple[float, Cue]
         fresh = softmax(own + np.maximum(heard, heard.max(axis=1, keepdims=True) - LARGEST_LIFT))
         current = (current + fresh) / 2
     return tally(Ballots(beliefs.names, fresh), keep=beliefs.names.shape[1])
+
+
+def share_out(
+    by_family: Ballots, beliefs: Ballots, labelled: Ballots, family: Ints, cues: Sequence[tuple[float, Cue]]
+) -> Ballots:
+    """Divide each family's votes among its classes, as `beliefs` and the cues have it. Best first.
+
+    Families are settled first, since one that split its vote would lose to a lookalike that didn't.
+    """
+
+    def with_those_totals(by_class: Ballots) -> Ballots:
+        families = by_class.renamed(family)
+        totals = families.weights_of(families.names)
+        return by_class.scaled(by_family.weights_of(families.names) / np.where(totals > 0, totals, 1))
+
+    if (beliefs.renamed(family).names == beliefs.names).all():
+        return by_family
+    within = with_those_totals(settle(with_those_totals(beliefs), labelled, cues))
+    return tally(within, keep=beliefs.names.shape[1])

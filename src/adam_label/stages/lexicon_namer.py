@@ -10,7 +10,7 @@ from adam_label.method import context, level, prior
 from adam_label.method.ballots import Ballots
 from adam_label.method.calibrate import chance_right
 from adam_label.method.class_means import class_sums
-from adam_label.method.consensus import Standing, settle
+from adam_label.method.consensus import Standing, settle, share_out
 from adam_label.repository.neighbours import nearest
 from adam_label.stages import cues
 from adam_label.stages.ask import ask
@@ -72,10 +72,13 @@ class LexiconNamer:
             *(cues.from_class_means(centred) if recipe.class_means else ()),
             *(cues.from_layout(self._task, pool, lexicon, chosen.classes) if recipe.layout else ()),
         ]
-        votes = settle(beliefs, labelled, list(cues.weighed(heard, novelty, specific)))
+        weighed = list(cues.weighed(heard, novelty, specific))
+        family = chosen.classes if specific else lexicon.family
+        votes = settle(beliefs.folded(family), labelled.renamed(family), weighed)
 
-        names = self._class_names(votes, alone, embeddings, settled)
-        votes = votes.folded(names)
+        names = self._class_names(votes, alone.renamed(family), embeddings, settled)
+        by_neighbours = weighed[:1]
+        votes = share_out(votes, beliefs, labelled, family, by_neighbours).folded(names)
         labels = np.hstack([votes.names[:, 0], names[chosen.classes[labels]]])
         return Verdict(
             lexicon,
