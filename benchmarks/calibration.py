@@ -13,9 +13,9 @@ from harness import SETS, Task, forget_boxes
 
 import adam_label as adam
 from adam_label.arrays import Floats, Ints
+from adam_label.evaluation.statistics import calibration_error
 from adam_label.method import calibrate
 
-BINS = 10
 PART_STEPS, PARTS = (10, 30, 100), 8  # Every tenth image, and so on, from this many starts
 NEWTON_STEPS = 25
 # The lexicon has nearly every class of both catalogues, and will lack more of a user's: halve their rise.
@@ -70,15 +70,11 @@ def fit(observations: list[tuple[Floats, Floats]]) -> Floats:
     return coefficients
 
 
-def calibration_error(coefficients: Floats, features: Floats, outcomes: Floats) -> float:
-    chance = calibrate.logistic(features, coefficients)
-    return float(np.abs(np.bincount((chance * BINS).astype(int), chance - outcomes)).sum() / len(outcomes))
-
-
 if __name__ == "__main__":
     suite, work = map(Path, sys.argv[1:3])
     seen = {dataset: observe_set(suite, work, dataset) for dataset in SETS} | observe_catalogues(suite, work)
-    for dataset, held_out in seen.items():
+    for dataset, (features, outcomes) in seen.items():
         fitted = fit([other for name, other in seen.items() if name != dataset])
-        print(f"{dataset}, left out: calibration error {calibration_error(fitted, *held_out):.3f}")
+        error = calibration_error(calibrate.logistic(features, fitted), outcomes > 0)
+        print(f"{dataset}, left out: calibration error {error:.3f}")
     print("COEFFICIENTS =", (fit(list(seen.values())) * KEPT).round(2).tolist())

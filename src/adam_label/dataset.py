@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol, TypeAlias
 
+import numpy as np
 from PIL import Image
 
-from adam_label.arrays import Floats, Ints
+from adam_label.arrays import Bools, Floats, Ints
 
 ClassId: TypeAlias = int | str
 
@@ -71,6 +72,11 @@ class Dataset:
 def is_placeholder(name: str, placeholders: Collection[str] = PLACEHOLDERS) -> bool:
     """Whether this class means "no name yet". An empty one always does."""
     return name.strip().casefold() in {"", *(other.strip().casefold() for other in placeholders)}
+
+
+def labelled_by_people(dataset: Dataset) -> Bools:
+    labelled: Bools = np.array([label is not None for label in dataset.labels], bool)
+    return labelled & np.isnan(dataset.confidence)
 
 
 def summarize(dataset: Dataset) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from typing import Any
 from adam_label.dataset import ClassId, Dataset
 from adam_label.errors import UsageError
 from adam_label.files import user_path, write_atomically
-from adam_label.repository.store import open_repository
+from adam_label.repository.store import Repository, open_repository
 from adam_label.stages.outcome import Outcome
 
 UNSURE = 0.5  # Below this score, a name is likelier wrong than right.
@@ -44,10 +44,15 @@ class Result(Outcome):
         path = user_path(path)
         check_output(path, self.dataset, self.repository, overwrite)
         content = self.dataset.document.render(self.guesses, self.new_classes, self.unlisted)
-        # Noted first: a kill between the two steps must not leave a file that looks like somebody else's.
         with open_repository(self.repository) as repository:
-            repository.add_output(hashlib.sha256(content).digest())
-        write_atomically(path, content)
+            write_output(path, content, repository)
+
+
+def write_output(path: Path, content: bytes, repository: Repository) -> None:
+    """Write a file that `check_output` will know for ADAM's own."""
+    # Noted first: a kill between the two steps must not leave a file that looks like somebody else's.
+    repository.add_output(hashlib.sha256(content).digest())
+    write_atomically(path, content)
 
 
 def check_output(

@@ -48,7 +48,7 @@ def test_boxes_that_cannot_be_seen_are_left_out(tmp_path):
 
     sample = draw(adam.read(source))
 
-    assert sample.rows.tolist() == [2, 4] and len(sample.unreadable) == 2
+    assert sample.rows.tolist() == [2, 4] and len(sample.found.reasons()) == 2
     assert (sample.left_out["unreadable"], sample.left_out["without_area"]) == (2, 1)
 
 

@@ -1,15 +1,13 @@
 """The folder of an evaluation. Nothing in it is changed that an evaluation did not make."""
 
-import hashlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 from adam_label.dataset import Dataset
 from adam_label.errors import UsageError
-from adam_label.files import write_atomically
 from adam_label.repository.store import Repository, key_of, open_repository
-from adam_label.result import check_output
+from adam_label.result import check_output, write_output
 
 JSON, HTML, REPOSITORY = "report.json", "report.html", "eval.adam"
 OURS = key_of("evaluation")  # Among a repository's outputs, it tells an evaluation's from a user's.
@@ -32,5 +30,4 @@ def own_repository(folder: Path) -> Iterator[Repository]:
 
 def write_report(path: Path, text: str, repository: Repository) -> None:
     content = text.encode(errors="backslashreplace")  # A JSON file's names can hold half a character.
-    repository.add_output(hashlib.sha256(content).digest())
-    write_atomically(path, content)
+    write_output(path, content, repository)

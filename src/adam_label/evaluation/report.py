@@ -126,7 +126,7 @@ def _describe(sample: Sample) -> Record:
         "classes": len(sample.classes),
         "labelled_by": "detector" if sample.by_detector else "people",
         "left_out": sample.left_out,
-        "unreadable": sample.unreadable,
+        "unreadable": sample.found.reasons(),
     }
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from adam_label import images
 from adam_label.arrays import Bools, Floats, Ints
-from adam_label.dataset import Dataset, ImageRef
+from adam_label.dataset import Dataset, ImageRef, labelled_by_people
 from adam_label.errors import AdamError, UnreadableImageError, UsageError
 from adam_label.evaluation.hiding import shuffled
 from adam_label.method.lexicon import phrase_of
@@ -57,10 +57,6 @@ class Sample:
         """That of a square with each box's area, in the annotations' pixels."""
         return np.asarray(np.sqrt(self.source.boxes[self.rows, 2:].prod(axis=1)))
 
-    @property
-    def unreadable(self) -> list[str]:
-        return [reason for _, reason in sorted(self.found.unreadable.items())]
-
     def locate(self, box: int) -> tuple[Picture, Floats]:
         """Its image, and its corners on that."""
         return self.found.pictures[int(self.image_of[box])], self.found.corners[self.rows[box]]
@@ -99,7 +95,7 @@ def draw_sample(dataset: Dataset, most: int, seed: int, progress: Progress) -> S
             f"{where}: no box has a label to check against, and ADAM's own guesses don't count. "
             "Label some boxes first."
         )
-    by_people = labelled & np.isnan(dataset.confidence)
+    by_people = labelled_by_people(dataset)
     true = by_people if by_people.any() else labelled
 
     order = shuffled(len(dataset.images), seed, "sample")

@@ -39,18 +39,15 @@ class CocoDocument:
             names = {str(id_): name for name, id_ in self.classes.items()}
             annotations = content["annotations"] = list(content["annotations"])
             categories = content.get("categories") or []
-            placeholders = [each["id"] for each in categories if is_placeholder(str(each.get("name") or ""))]
+            unknown, *further = [
+                each["id"] for each in categories if is_placeholder(str(each.get("name") or ""))
+            ] or [None]
             for row, guess in guesses.items():
                 id_ = annotations[row].get("category_id")
-                before = {
-                    "class": names.get(str(id_)),
-                    "category_id": id_ if id_ in placeholders[1:] else None,
-                }
+                before = {"class": names.get(str(id_)), "category_id": id_ if id_ in further else None}
                 annotations[row] = _named(annotations[row], guess, ids[guess.name], before)
             for row in unnamed:
-                annotations[row] = _without_guess(
-                    annotations[row], self.classes, next(iter(placeholders), None)
-                )
+                annotations[row] = _without_guess(annotations[row], self.classes, unknown)
         if appended := [_category(*new) for new in new_classes.items() if new[0] not in self.classes]:
             content["categories"] = [*(content.get("categories") or []), *appended]
         # Half a surrogate pair is valid JSON but not UTF-8; `backslashreplace` gives it back its escape.

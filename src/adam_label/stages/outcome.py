@@ -47,7 +47,7 @@ def nothing_named(dataset: Dataset, survey: Survey) -> Outcome:
     """Only what was skipped."""
     skipped = ~survey.usable() & ~np.isin(dataset.image_of, list(survey.unreadable))
     return Outcome(
-        unreadable=[reason for _, reason in sorted(survey.unreadable.items())],
+        unreadable=survey.reasons(),
         without_area=[row for row in np.flatnonzero(skipped).tolist() if dataset.labels[row] is None],
     )
 

@@ -5,8 +5,8 @@ from typing import Literal
 
 import numpy as np
 
-from adam_label.arrays import Bools, Floats, Ints, unit
-from adam_label.dataset import Dataset, Guess
+from adam_label.arrays import Floats, Ints, unit
+from adam_label.dataset import Dataset, Guess, labelled_by_people
 from adam_label.repository.store import Entry, Repository, Scope
 from adam_label.stages.naming import Pool, Task, Verdict
 from adam_label.stages.see import Sighting
@@ -76,17 +76,12 @@ def learn_corrections(repository: Repository, dataset: Dataset) -> None:
     """Take people's labels for boxes that earlier runs saw. This needs no model."""
     if known := repository.locations():
         seen_before = np.array([location_of(ref) in known for ref in dataset.images], dtype=bool)
-        rows = np.flatnonzero(seen_before[dataset.image_of] & _by_people(dataset))
+        rows = np.flatnonzero(seen_before[dataset.image_of] & labelled_by_people(dataset))
         _record_labels(repository, dataset, survey(dataset, rows, silent))
 
 
-def _by_people(dataset: Dataset) -> Bools:
-    labelled: Bools = np.array([label is not None for label in dataset.labels], bool)
-    return labelled & np.isnan(dataset.confidence)
-
-
 def _record_labels(repository: Repository, dataset: Dataset, found: Survey) -> None:
-    by_people = _by_people(dataset)
+    by_people = labelled_by_people(dataset)
     repository.add_labels(
         (picture.fingerprint, found.corners[row].tolist(), str(dataset.labels[row]))
         for picture in found.pictures.values()

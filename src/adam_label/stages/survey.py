@@ -46,6 +46,10 @@ class Survey:
             usable[picture.rows] = True
         return usable
 
+    def reasons(self) -> list[str]:
+        """A line for each unreadable image, in the dataset's order."""
+        return [reason for _, reason in sorted(self.unreadable.items())]
+
     def give_up(self, image: int, error: UnreadableImageError) -> None:
         self.pictures.pop(image, None)
         self.unreadable[image] = str(error)
