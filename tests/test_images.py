@@ -9,7 +9,7 @@ from PIL import ExifTags, Image, ImageOps
 
 from adam_label.dataset import ImageRef
 from adam_label.errors import UnreadableImageError
-from adam_label.images import decode, fingerprint, measure
+from adam_label.images import EXIF_TURNS, NO_TURN, Frame, decode, fingerprint, measure
 
 ORIENTATIONS = range(1, 9)
 BOX = np.array([[4.0, 6.0, 10.0, 8.0]])
@@ -88,6 +88,17 @@ def test_boxes_on_an_image_in_memory_lie_on_the_pixels_as_held(tmp_path, orienta
         assert measure(ref).upright(box).tolist() == white_box(decode(ref))
         assert held.tobytes() == image.tobytes()
         assert held.getexif()[ExifTags.Base.Orientation] == orientation
+
+
+@pytest.mark.parametrize("orientation", ORIENTATIONS)
+def test_annotated_is_the_inverse_of_upright(orientation):
+    rng = np.random.default_rng(orientation)
+    for count in range(25):
+        size, scale = tuple(rng.integers(1, 5000, 2).tolist()), tuple(2 ** rng.uniform(-4, 4, 2))
+        frame = Frame(size, EXIF_TURNS.get(orientation, NO_TURN), scale)
+        boxes = rng.uniform([-50, -50, 0, 0], 5000, (count, 4))
+        np.testing.assert_allclose(frame.annotated(frame.upright(boxes)), boxes, atol=1e-8, strict=True)
+        np.testing.assert_allclose(frame.upright(frame.annotated(boxes)), boxes, atol=1e-8, strict=True)
 
 
 def test_a_nearly_square_picture_is_turned_when_the_size_is_exactly_the_stored_one(tmp_path):

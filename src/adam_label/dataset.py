@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Protocol, TypeAlias
 
@@ -14,6 +14,7 @@ from adam_label.arrays import Bools, Floats, Ints
 ClassId: TypeAlias = int | str
 
 PLACEHOLDERS = ("", "unknown", "object", "unlabeled", "unlabelled")
+BOX_DECIMALS = 2
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,12 @@ class Document(Protocol):
         """
         ...
 
+    def with_found(
+        self, image_of: Ints, boxes: Floats, chances: Floats, unsearched: Collection[int]
+    ) -> "Document":
+        """A copy with these boxes as its last rows. The function `with_found` describes the arguments."""
+        ...
+
 
 @dataclass(frozen=True)
 class Dataset:
@@ -67,6 +74,32 @@ class Dataset:
     taken_ids: frozenset[ClassId] = frozenset()  # Every class id declared, placeholders' too
     spare_classes: Sequence[str] = ()  # Classes that the user declared for boxes, and has not given to any
     image_folders: Sequence[Path] = ()  # Where the images were looked for
+    found: Mapping[int, float] = field(default_factory=dict)  # By row of ADAM's own: the chance of an object
+    is_bare: bool = False  # Images with no annotations at all, and not yet searched for objects
+
+
+def with_found(
+    dataset: Dataset, image_of: Ints, boxes: Floats, chances: Floats, unsearched: Collection[int] = ()
+) -> Dataset:
+    """A copy with these boxes as unnamed rows at the end. It is no longer bare.
+
+    `boxes` are x, y, width, height in the annotations' coordinates, and `chances` that each shows an object.
+    `unsearched` are the images that could not be read, which the output for a bare dataset leaves out.
+    """
+    image_of = np.asarray(image_of, dtype=np.int64)
+    # Rounded as they are written, so that a run on the output looks at the very same boxes.
+    boxes = np.asarray(boxes, dtype=np.float64).reshape(-1, 4).round(BOX_DECIMALS)
+    chances = np.asarray(chances, dtype=np.float64)
+    return replace(
+        dataset,
+        image_of=np.concatenate([dataset.image_of, image_of]),
+        boxes=np.concatenate([dataset.boxes, boxes]),
+        labels=[*dataset.labels, *[None] * len(boxes)],
+        confidence=np.concatenate([dataset.confidence, np.full(len(boxes), np.nan)]),
+        document=dataset.document.with_found(image_of, boxes, chances, unsearched),
+        found={**dataset.found, **dict(enumerate(chances.tolist(), start=len(dataset.labels)))},
+        is_bare=False,
+    )
 
 
 def is_placeholder(name: str, placeholders: Collection[str] = PLACEHOLDERS) -> bool:

@@ -63,8 +63,17 @@ class Frame:
         """[boxes, 4] x, y, width, height as annotated -> the same in `decode`'s pixels, not clipped."""
         pairs = np.asarray(boxes, dtype=np.float64).reshape(-1, 2, 2)
         pairs = (pairs[..., ::-1] if self.turn.swaps_axes else pairs) * self.scale
+        return self._flipped(pairs).reshape(-1, 4)
+
+    def annotated(self, boxes: Floats) -> Floats:
+        """The inverse of `upright`."""
+        pairs = self._flipped(np.asarray(boxes, dtype=np.float64).reshape(-1, 2, 2)) / self.scale
+        return (pairs[..., ::-1] if self.turn.swaps_axes else pairs).reshape(-1, 4)
+
+    def _flipped(self, pairs: Floats) -> Floats:
+        """[boxes, 2, 2] corner and extent, mirrored within the upright picture. Its own inverse."""
         corner, extent = pairs[:, 0], pairs[:, 1]
-        return np.hstack([np.where(self.turn.flips, self.size - corner - extent, corner), extent])
+        return np.stack([np.where(self.turn.flips, self.size - corner - extent, corner), extent], axis=1)
 
 
 def fingerprint(ref: ImageRef) -> str:

@@ -30,6 +30,13 @@ def test_without_labels_every_box_is_unnamed():
     assert from_images([IMAGE], [[BOX, BOX]]).labels == [None, None]
 
 
+def test_without_boxes_the_dataset_is_bare():
+    dataset = from_images(iter([IMAGE, IMAGE]))
+    assert (dataset.is_bare, dataset.document.format) == (True, "coco")
+    assert (len(dataset.images), dataset.boxes.shape) == (2, (0, 4))
+    assert not from_images([IMAGE], [[]]).is_bare
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -45,6 +52,7 @@ def test_without_labels_every_box_is_unnamed():
         (([IMAGE], [[BOX]], ["d"]), r"labels\[0\] is of type str"),
         (([IMAGE], [[BOX]], [["a", "b"]]), "each box"),
         (([IMAGE], [[BOX]], [[["a"]]]), "holds a list"),
+        (([IMAGE], None, [["a"]]), "without boxes"),
     ],
 )
 def test_a_wrong_argument_is_named(arguments, message):

@@ -14,7 +14,7 @@ from PIL import Image
 from adam_label.arrays import Floats
 from adam_label.dataset import ClassId, Dataset, ImageRef, is_placeholder
 from adam_label.errors import AdamError
-from adam_label.formats.coco_document import CocoDocument, mark_of
+from adam_label.formats.coco_document import MARK, CocoDocument, is_found, mark_of
 from adam_label.formats.image_search import locate
 from adam_label.formats.masks import NO_BOX, box_around
 from adam_label.formats.records import Record, Table, as_number, parse_json, plain_id
@@ -60,6 +60,9 @@ def to_dataset(
     locator: Locator,
     placeholders: Collection[str],
     ascii_only: bool = True,
+    *,
+    is_bare: bool = False,
+    format_: str = "coco",
 ) -> Dataset:
     """Columns for a parsed document, one row for each annotation."""
     images, annotations, categories = (
@@ -85,19 +88,24 @@ def to_dataset(
         boxes=boxes,
         labels=labels,
         confidence=confidence,
-        document=CocoDocument(content, classes, path, ascii_only),
+        document=CocoDocument(content, classes, path, ascii_only, format_, own_image_list=is_bare),
         classes=classes,
         # "1" takes 1 too, since a box may spell it either way.
         taken_ids=frozenset([*map(plain_id, ids), *ids]),
         spare_classes=_spare_classes(categories, names, {*labels, *_input_classes(annotations)}),
         image_folders=tuple(folders),
+        found=_found(annotations, labels),
+        is_bare=is_bare,
     )
 
 
 def _is_coco(content: Any) -> bool:
-    return (
-        isinstance(content, dict) and "images" in content and bool({"annotations", "categories"} & {*content})
-    )
+    match content:
+        case {"images": _, "annotations": _} | {"images": _, "categories": _}:
+            return True
+        case {"images": [{"id": _, "file_name": _}, *_]}:  # Nothing is annotated yet.
+            return True
+    return False
 
 
 def _may_be_coco(path: Path) -> bool:
@@ -163,10 +171,22 @@ def _labels(annotations: Table, names: list[str | None]) -> tuple[list[str | Non
             continue
         if mark := mark_of(record):
             # Under another name, a person has corrected it, and `score` is a leftover.
-            labels[row] = None if mark.get("name", name) == name else name
+            # A found box whose mark has no name was left unnamed, so any name on it is a person's.
+            guessed = mark.get("name", None if is_found(record) else name)
+            labels[row] = None if guessed == name else name
         elif "score" in record:
             confidence[row] = as_number(record["score"])
     return labels, confidence.clip(0, 1)
+
+
+def _found(annotations: Table, labels: list[str | None]) -> dict[int, float]:
+    """The `box_score` of each box that ADAM found, unless a person has named it since."""
+    chances = {
+        row: as_number(record[MARK].get("box_score"))
+        for row, record in enumerate(annotations.records)
+        if labels[row] is None and is_found(record)
+    }
+    return {row: min(max(chance, 0.0), 1.0) for row, chance in chances.items() if not math.isnan(chance)}
 
 
 def _input_classes(annotations: Table) -> set[str]:

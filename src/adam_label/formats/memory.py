@@ -11,24 +11,27 @@ from PIL import Image
 from adam_label.dataset import PLACEHOLDERS, Dataset, is_placeholder
 from adam_label.errors import UsageError
 from adam_label.formats import coco
+from adam_label.formats.coco_document import UNKNOWN
 from adam_label.formats.records import Record
 
-UNNAMED = "unknown"
 CHANNEL_SHAPES = ((), (3,), (4,))  # Grey, RGB, RGBA
 
 
 def from_images(
     images: Iterable[Image.Image | NDArray[np.uint8]],
-    boxes: Iterable[ArrayLike],
+    boxes: Iterable[ArrayLike] | None = None,
     labels: Iterable[Iterable[str | None] | None] | None = None,
 ) -> Dataset:
     """A dataset that is written as COCO.
 
     `boxes` has a [boxes, 4] array of x, y, width, height for each image, on its pixels as they are held.
     `labels` has a list for each image with a name for each box; None or a placeholder means unnamed.
+    With no `boxes` the dataset is bare, like a folder of images alone: its objects are yet to be found.
     """
+    if boxes is None and labels is not None:
+        raise UsageError("labels were given without boxes. Pass both, or neither to have the objects found.")
     pictures = [_picture(image, index) for index, image in enumerate(_listed(images, "images"))]
-    boxes_of = _listed(boxes, "boxes", len(pictures), "image")
+    boxes_of = [()] * len(pictures) if boxes is None else _listed(boxes, "boxes", len(pictures), "image")
     labels_of = (
         [None] * len(pictures) if labels is None else _listed(labels, "labels", len(pictures), "image")
     )
@@ -56,7 +59,7 @@ def from_images(
         "annotations": annotations,
         "categories": [{"id": id_, "name": name, "supercategory": ""} for name, id_ in class_ids.items()],
     }
-    return coco.to_dataset(content, None, lambda _: (pictures, ()), PLACEHOLDERS)
+    return coco.to_dataset(content, None, lambda _: (pictures, ()), PLACEHOLDERS, is_bare=boxes is None)
 
 
 def _listed(values: Any, argument: str, count: int | None = None, each: str = "") -> list[Any]:
@@ -97,12 +100,12 @@ def _box_rows(boxes: Any, index: int) -> list[list[float]]:
 
 def _names(labels: Any, count: int, index: int) -> list[str]:
     if labels is None:
-        return [UNNAMED] * count
+        return [UNKNOWN] * count
     names = []
     for label in _listed(labels, f"labels[{index}]", count, "box"):
         if not isinstance(label, str | int | np.integer | None):
             raise UsageError(
                 f"labels[{index}] holds a {type(label).__name__}. Pass a name or None for each box."
             )
-        names.append(UNNAMED if label is None or is_placeholder(str(label)) else str(label))
+        names.append(UNKNOWN if label is None or is_placeholder(str(label)) else str(label))
     return names

@@ -3,14 +3,17 @@
 import json
 import math
 import reprlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from adam_label.errors import AdamError
 
 Record: TypeAlias = dict[str, Any]
+
+EXACT_IN_JAVASCRIPT = 2**53  # Beyond this, a browser takes neighbouring integers for the same.
 
 
 def parse_json(data: bytes, path: Path) -> Any:
@@ -47,6 +50,14 @@ def plain_id(value: Any) -> Any:
             return int(value)
     number = as_number(value)
     return int(number) if not isinstance(value, int) and number.is_integer() else value
+
+
+def unused_ids(ids: Sequence[Any]) -> Iterator[int | str]:
+    """Ids that equal none of these, however spelled. Text if any of these is, since tools sort ids."""
+    taken = {number for number in map(plain_id, ids) if isinstance(number, int)}
+    last = max((number for number in taken if 0 < number < EXACT_IN_JAVASCRIPT // 2), default=0)
+    as_text = any(isinstance(id_, str) for id_ in ids)
+    return (str(number) if as_text else number for number in count(last + 1) if number not in taken)
 
 
 class Table:
