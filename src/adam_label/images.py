@@ -28,6 +28,17 @@ if Image.MAX_IMAGE_PIXELS is not None:
 WHITE_LEVELS = (1, 2**8 - 1, 2**12 - 1, 2**16 - 1)
 BACKDROP = "white"  # What a viewer shows behind transparent pixels, whose own colours are arbitrary.
 
+RAW_SUFFIXES = (
+    *(".3fr", ".arw", ".cr2", ".cr3", ".crw", ".dng", ".erf", ".gpr", ".iiq", ".mrw", ".nef"),
+    *(".nrw", ".orf", ".pef", ".raf", ".raw", ".rw2", ".rwl", ".sr2", ".srw", ".x3f"),
+)
+# Also photos that Pillow can't read without a plug-in, so that they are reported and not passed over.
+IMAGE_SUFFIXES = (
+    *(".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".png", ".webp", ".avif", ".bmp", ".gif", ".tif", ".tiff"),
+    *(".jp2", ".j2k", ".pbm", ".pgm", ".pnm", ".ppm", ".tga", ".heic", ".heif", ".hif", ".jxl"),
+    *RAW_SUFFIXES,
+)
+
 
 class Turn(NamedTuple):
     """From stored pixels to the upright picture: Pillow's operation, and the same as steps in order."""
@@ -74,6 +85,10 @@ class Frame:
         """[boxes, 2, 2] corner and extent, mirrored within the upright picture. Its own inverse."""
         corner, extent = pairs[:, 0], pairs[:, 1]
         return np.stack([np.where(self.turn.flips, self.size - corner - extent, corner), extent], axis=1)
+
+
+def is_image_name(name: str) -> bool:
+    return name.lower().endswith(IMAGE_SUFFIXES)
 
 
 def fingerprint(ref: ImageRef) -> str:
@@ -164,7 +179,11 @@ def _open_file(path: Path) -> BufferedReader:
 def _open_image(ref: ImageRef) -> Iterator[Image.Image]:
     if isinstance(ref.source, Path):
         with _open_file(ref.source) as file:
-            yield Image.open(file)
+            image = Image.open(file)
+            # Many RAW files are TIFFs whose first picture, the one Pillow would give, is a thumbnail.
+            if image.format == "TIFF" and ref.source.suffix.lower() in RAW_SUFFIXES:
+                raise OSError("it is a camera's RAW file. Export it as JPEG")
+            yield image
     else:
         with _lazy_load:
             ref.source.load()

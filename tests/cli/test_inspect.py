@@ -18,6 +18,16 @@ def test_json_counts_images_present_or_not_boxes_and_named_classes(run_adam, tmp
     assert json.loads(process.stdout) == expected
 
 
+def test_a_folder_of_images_alone_has_the_format_images(run_adam, tmp_path):
+    write_scenes(tmp_path, SCENES)
+
+    process = run_adam("inspect", tmp_path / "images", "--json")
+
+    expected = {"format": "images", "images": 3, "boxes": 0, "unnamed": 0, "classes": {}}
+    assert json.loads(process.stdout) == expected
+    assert run_adam("inspect", tmp_path / "images", "--images", tmp_path).returncode == 2
+
+
 def test_unnamed_replaces_the_usual_placeholders(run_adam, tmp_path):
     process = run_adam("inspect", write_scenes(tmp_path, SCENES), "--json", "--unnamed", "dog")
 

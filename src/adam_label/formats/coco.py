@@ -29,10 +29,16 @@ Locator: TypeAlias = Callable[[list[str]], tuple[Sequence[Path | Image.Image], S
 
 
 def find(folder: Path) -> list[Path]:
-    """The COCO files in the folder, or in its `annotations`."""
+    """The JSON files in the folder, or in its `annotations`."""
     places = [folder, *folder.glob("[aA]nnotations/")]
-    files = sorted(file for place in places for file in place.glob("[!.]*.[jJ][sS][oO][nN]"))
-    return files if len(files) == 1 else [file for file in files if _may_be_coco(file)]
+    return sorted(file for place in places for file in place.glob("[!.]*.[jJ][sS][oO][nN]"))
+
+
+def may_read(path: Path) -> bool:
+    try:
+        return _is_coco(parse_json(path.read_bytes(), path))
+    except (AdamError, OSError):
+        return True  # A broken file may be the one that was meant.
 
 
 def read(path: Path, images: Path | None, placeholders: Collection[str]) -> Dataset | None:
@@ -106,13 +112,6 @@ def _is_coco(content: Any) -> bool:
         case {"images": [{"id": _, "file_name": _}, *_]}:  # Nothing is annotated yet.
             return True
     return False
-
-
-def _may_be_coco(path: Path) -> bool:
-    try:
-        return _is_coco(parse_json(path.read_bytes(), path))
-    except (AdamError, OSError):
-        return True  # A broken file may be the one that was meant.
 
 
 def _file_name(images: Table, row: int) -> str:
