@@ -7,6 +7,7 @@ from adam_label.formats import from_images, read
 from adam_label.labeler import Labeler
 from adam_label.method.recipes import RECIPES, Recipe
 from adam_label.method.windows import Look, Optics
+from adam_label.models.detector import Detections, Detector
 from adam_label.models.encoder import Encoder, View
 from adam_label.models.language import LanguageModel
 from adam_label.result import Result
@@ -15,6 +16,8 @@ __all__ = [
     "RECIPES",
     "AdamError",
     "Dataset",
+    "Detections",
+    "Detector",
     "Encoder",
     "Guess",
     "Labeler",

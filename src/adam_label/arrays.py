@@ -31,6 +31,10 @@ def softmax(logits: Floats) -> Floats:
     return shares(np.exp(logits - logits.max(axis=-1, keepdims=True)))
 
 
+def sigmoid(logits: Floats) -> Floats:
+    return np.asarray((1 + np.tanh(logits / 2)) / 2)
+
+
 def entropy(probabilities: Floats) -> Floats:
     """In bits, along the last axis."""
     return np.asarray(-(probabilities * np.log2(np.maximum(probabilities, TINY))).sum(axis=-1))

@@ -17,6 +17,7 @@ from adam_label.dataset import ImageRef
 from adam_label.errors import UnreadableImageError
 
 Size: TypeAlias = tuple[int, int]
+Corners: TypeAlias = tuple[float, float, float, float]
 
 # Pillow warns above its limit and refuses above twice that. Its own 89 million would refuse the photos of
 # 200-megapixel phones. The limit exists only as a global, so it is raised and never lowered.
@@ -38,6 +39,8 @@ IMAGE_SUFFIXES = (
     *(".jp2", ".j2k", ".pbm", ".pgm", ".pnm", ".ppm", ".tga", ".heic", ".heif", ".hif", ".jxl"),
     *RAW_SUFFIXES,
 )
+# Shrinking by whole factors first, to within this factor of the goal, is quicker and looks the same.
+REDUCING_GAP = 3.0
 
 
 class Turn(NamedTuple):
@@ -132,6 +135,11 @@ def decode(ref: ImageRef) -> Image.Image:
         picture = _to_rgb(image)
     picture.info = {}  # Or the next library to see the orientation would turn it again.
     return picture if operation is None else picture.transpose(operation)
+
+
+def resized(picture: Image.Image, size: Size, corners: Corners | None = None) -> Image.Image:
+    """The picture, or the part of it within these corners, at another size."""
+    return picture.resize(size, Image.Resampling.BILINEAR, corners, REDUCING_GAP)
 
 
 def _swapped(size: Size, turn: Turn) -> Size:

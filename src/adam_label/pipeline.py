@@ -1,29 +1,67 @@
-"""The stages in order: survey, then passes of see, propose and vote, then refine, choose and remember."""
+"""The stages in order: search, survey, passes of see, propose and vote, then refine, sift and remember."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import astuple, replace
+from itertools import count
 
 import numpy as np
 
 from adam_label.arrays import Bools
-from adam_label.dataset import Dataset
+from adam_label.dataset import Dataset, with_found
 from adam_label.method.choose import allowed_names, in_doubt
 from adam_label.method.recipes import DETAILED_LOOK
 from adam_label.method.refine import refine
 from adam_label.repository.store import Scope, key_of
+from adam_label.stages.hints import Hint
 from adam_label.stages.lexicon_namer import LexiconNamer
 from adam_label.stages.naming import Namer, Pool, Task, Verdict
 from adam_label.stages.outcome import Outcome, conclude, nothing_named
 from adam_label.stages.pool import gather_pool, remember
 from adam_label.stages.prompt_namer import PromptNamer
+from adam_label.stages.scouts import Scouts
+from adam_label.stages.search import search
 from adam_label.stages.see import Sighting, take_look
+from adam_label.stages.sift import box_scores
 from adam_label.stages.survey import EXAMPLES_PER_CLASS, check_usable, choose_examples, location_of, survey
 from adam_label.stages.workbench import Workbench
 
 
+def find_and_name(
+    dataset: Dataset, names: Sequence[str] | None, bench: Workbench, scouts: Scouts, allow_none: bool = False
+) -> tuple[Dataset, Outcome]:
+    """The dataset with the objects that it lacked as its last rows, and names for all its unnamed boxes."""
+    finds, first = search(dataset, bench, scouts), len(dataset.labels)
+    proposed = with_found(dataset, finds.image_of, finds.boxes, finds.regions.chances)
+    hints = dict(enumerate(map(Hint, finds.regions.names, finds.regions.scores.tolist()), first))
+    outcome = name_boxes(proposed, names, bench, allow_none, hints) if None in proposed.labels else Outcome()
+
+    kept = [row for row in outcome.guesses if row in hints]
+    new_row = dict(zip(kept, count(first)))
+    chances = np.array([outcome.box_scores[row] for row in kept])
+    found = with_found(
+        dataset, proposed.image_of[kept], proposed.boxes[kept], chances, finds.survey.unreadable
+    )
+    least = bench.recipe.least_box_score
+    return found, replace(
+        outcome,
+        guesses={new_row.get(row, row): guess for row, guess in outcome.guesses.items()},
+        box_scores=dict(enumerate(chances.tolist(), first)),
+        unreadable=list(dict.fromkeys([*finds.survey.reasons(), *outcome.unreadable])),
+        without_area=[row for row in outcome.without_area if row < first],
+        unlisted=[row for row in outcome.unlisted if row < first],
+        unlisted_regions=sum(outcome.box_scores.get(row, -1) >= least for row in outcome.unlisted),
+        searched=finds.searched,
+    )
+
+
 def name_boxes(
-    dataset: Dataset, names: Sequence[str] | None, bench: Workbench, allow_none: bool = False
+    dataset: Dataset,
+    names: Sequence[str] | None,
+    bench: Workbench,
+    allow_none: bool = False,
+    hints: Mapping[int, Hint] | None = None,
 ) -> Outcome:
+    """`hints` has a row for each region that was just found. Those that prove no objects get no guess."""
     recipe = bench.recipe
     unnamed = np.flatnonzero([label is None for label in dataset.labels])
     examples = choose_examples(dataset, unnamed) if recipe.labels_as_evidence else unnamed[:0]
@@ -40,7 +78,8 @@ def name_boxes(
     scope = Scope(key_of(bench.encoder.identity), settings)
     own_images = {picture.fingerprint for picture in found.pictures.values()}
     own_images.update(filter(None, map(location_of, dataset.images)))
-    task = Task(dataset, found, names, bench.repository.entries(scope, own_images, EXAMPLES_PER_CLASS))
+    remembered = bench.repository.entries(scope, own_images, EXAMPLES_PER_CLASS)
+    task = Task(dataset, found, names, remembered, hints=hints or {})
     namer = _namer(bench, task)
 
     # An encoder that can't pool over a box needs a close window for each, which the last look has.
@@ -69,10 +108,14 @@ def name_boxes(
         recipe.refinement_rounds,
         allowed,
     )
-    fitting = (
-        _fit_a_listed_name(bench, task, pool, verdict) if allow_none else np.ones(len(pool.unnamed), bool)
-    )
-    outcome = conclude(task, pool, verdict, rounds, fitting, sum(sighting.encoded for sighting in sightings))
+    regions = np.isin(pool.unnamed, list(task.hints))
+    scores = box_scores(task, pool, verdict, rounds[-1].labels)
+    fitting = ~regions | (scores >= recipe.least_box_score)
+    # Nobody said that a region is one of the listed things, so it is never forced to be.
+    if names is not None and (optional := regions | allow_none).any():
+        fitting &= ~optional | _fit_a_listed_name(bench, task, pool, verdict)
+    encoded = sum(sighting.encoded for sighting in sightings)
+    outcome = conclude(task, pool, verdict, rounds, fitting, scores, encoded)
     remember(bench.repository, scope, task, pool, verdict, outcome.guesses)
     return outcome
 

@@ -24,6 +24,7 @@ class Result(Outcome):
     settings: Mapping[str, Any] = field(repr=False)  # The recipe, the names, and the models' revisions
     repository: Path
     continued: bool  # Whether the repository existed before
+    discovered: bool = False  # Whether the images were searched for objects
     _owner: object = field(default=None, repr=False)  # Keeps a temporary repository alive.
 
     @property

@@ -27,7 +27,8 @@ LARGEST_SETTING = 10_000
 # Other numbers lie between 0 and `LARGEST_SETTING`.
 RANGES = {
     **dict.fromkeys(("margin", "least_side", "grid", "voters", "reranked", "refinement_voters"), (1, 1000)),
-    **dict.fromkeys(("least_aspect", "doubtful_share", "guard"), (0, 1)),
+    **dict.fromkeys(("least_aspect", "doubtful_share", "guard", "least_box_score"), (0, 1)),
+    "tiles": (1, 8),
     "answer_length": (1, 50),
     "context_bonus": (0, 20),
 }

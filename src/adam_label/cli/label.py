@@ -11,6 +11,7 @@ import typer
 from adam_label.cli.display import plain, track
 from adam_label.cli.options import (
     DatasetPath,
+    DetectorName,
     Device,
     EncoderName,
     Images,
@@ -23,7 +24,7 @@ from adam_label.cli.summary import summary
 from adam_label.files import user_path
 from adam_label.formats import read
 from adam_label.labeler import Labeler
-from adam_label.models.hub import DEFAULT_ENCODER
+from adam_label.models.hub import DEFAULT_DETECTOR, DEFAULT_ENCODER
 from adam_label.result import check_output
 
 SOME_IMAGES_UNREADABLE = 3
@@ -44,6 +45,9 @@ def label(
         bool, typer.Option("--allow-none", help="With --names, leave a box unnamed if it fits none of them.")
     ] = False,
     unnamed: Unnamed = None,
+    discover: Annotated[
+        bool, typer.Option("--discover", help="Add the objects that have no box. Images alone imply it.")
+    ] = False,
     repository: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="Where the work and the vocabulary are kept.  [default: OUT.adam]"),
@@ -56,9 +60,10 @@ def label(
     encoder: EncoderName = DEFAULT_ENCODER,
     llm: LlmName = None,
     llm_url: LlmUrl = None,
+    detector: DetectorName = DEFAULT_DETECTOR,
     device: Device = "cpu",
 ) -> None:
-    """Name a dataset's unnamed boxes."""
+    """Name a dataset's unnamed boxes, or find and name the objects in images."""
     start = monotonic()
     out = user_path(out)
     labeler = Labeler(
@@ -67,6 +72,7 @@ def label(
         encoder=encoder,
         llm=llm,
         llm_url=llm_url,
+        detector=detector,
         device=device,
         progress=track,
     )
@@ -78,7 +84,7 @@ def label(
         overwrite,
         also_input=[user_path(path) for path in (names, recipe) if path],
     )
-    result = labeler.label(source, names, allow_none=allow_none)
+    result = labeler.label(source, names, allow_none=allow_none, discover=discover)
     result.write(out, overwrite)
     for line in summary(result, out, monotonic() - start):
         print(plain(line), file=sys.stderr)

@@ -8,7 +8,8 @@ import typer
 from adam_label.models.hub import DEFAULT_LLM
 
 DatasetPath = Annotated[
-    Path, typer.Argument(metavar="DATASET", help="A COCO file, or a folder that holds one.")
+    Path,
+    typer.Argument(metavar="DATASET", help="A COCO file, a folder that holds one, or a folder of images."),
 ]
 Images = Annotated[
     Path | None, typer.Option(metavar="DIR", help="The images' folder, if it is not beside the annotations.")
@@ -29,6 +30,7 @@ LlmUrl = Annotated[
     str | None,
     typer.Option(metavar="URL", help="An OpenAI-compatible server. Its key is read from ADAM_LLM_API_KEY."),
 ]
+DetectorName = Annotated[str, typer.Option(metavar="MODEL", help="The detector that discovery starts from.")]
 Device = Annotated[
     str, typer.Option("--device", metavar="DEVICE", help="Where the models run: cpu, cuda, cuda:N or mps.")
 ]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from adam_label.arrays import Floats
+from adam_label.arrays import Floats, sigmoid
 
 FLOOR = 1e-5
 # A logistic regression, fitted by benchmarks/calibration.py. In the order of `features`.
@@ -19,7 +19,7 @@ def features(voted: Floats, novelty: float, specific: bool) -> Floats:
 
 
 def logistic(table: Floats, coefficients: Floats) -> Floats:
-    return np.asarray(1 / (1 + np.exp(-table @ coefficients)))
+    return sigmoid(table @ coefficients)
 
 
 def chance_right(voted: Floats, novelty: float, specific: bool) -> Floats:

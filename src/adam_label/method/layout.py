@@ -4,6 +4,7 @@ import numpy as np
 
 from adam_label.arrays import Floats, Ints, group_rows, largest, row_blocks
 from adam_label.method.ballots import Ballots
+from adam_label.method.boxes import area, nesting, over_union
 from adam_label.method.consensus import Standing
 from adam_label.method.vote import Neighbours
 
@@ -57,13 +58,6 @@ def usual_shape(standing: Standing, shapes: Floats) -> Floats:
 
 
 def _overlap(boxes: Floats, others: Floats) -> Floats:
-    low, high = np.maximum(boxes[:, None, :2], others[:, :2]), np.minimum(boxes[:, None, 2:], others[:, 2:])
-    shared = (high - low).clip(min=0).prod(axis=2)
-    area, other_area = _area(boxes)[:, None], _area(others)
-    over_union = shared / (area + other_area - shared)
-    inside = (shared / area) ** 2 * (area < other_area)
-    return np.asarray(np.maximum(inside, over_union) * (over_union <= DUPLICATE))
-
-
-def _area(boxes: Floats) -> Floats:
-    return np.asarray((boxes[:, 2:] - boxes[:, :2]).prod(axis=1))
+    overlap = over_union(boxes, others)
+    inside = nesting(boxes, others) ** 2 * (area(boxes)[:, None] < area(others))
+    return np.asarray(np.maximum(inside, overlap) * (overlap <= DUPLICATE))

@@ -14,6 +14,9 @@ DETAILED_LOOK = Look(margin=1.3, least_aspect=0.6, least_side=48, grid=14)
 
 @dataclass(frozen=True)
 class Recipe:
+    # Discover
+    tiles: int = 1  # Besides the whole image, this many by this many parts of it are searched.
+    least_box_score: float = 0.27  # A region less likely than this to be an object is dropped.
     # See
     pool_over_boxes: bool = True
     looks: tuple[Look, ...] = (FIRST_LOOK, SECOND_LOOK)

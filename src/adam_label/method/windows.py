@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from adam_label.arrays import Floats, Ints
+from adam_label.method.boxes import cover_along
 
 FEWEST_PATCHES_ACROSS = 3
 # A patch that another box covers too weighs a ninth, which tells a bicycle from its rider. A box that lies
@@ -48,18 +49,13 @@ class Window:
 
     def pooling(self) -> Floats:
         """[members, patches] each patch's weight in each box: the share covered, less if others claim it."""
-        across, down = (self._cover_along(axis) for axis in (0, 1))
+        across, down = (
+            cover_along(self.boxes, axis, self.grid[axis], *self.corners[axis::2]) for axis in (0, 1)
+        )
         count = len(self.members)
         own = (down[:count, :, None] * across[:count, None, :]).reshape(count, -1)
         by_others = ((down.T @ across).ravel() - own).clip(min=0)
         return np.asarray(own / (1 + CONTESTED * by_others))
-
-    def _cover_along(self, axis: int) -> Floats:
-        start, stop = self.corners[axis], self.corners[axis + 2]
-        edges, step = np.linspace(start, stop, self.grid[axis] + 1, retstep=True)
-        return np.asarray(
-            np.diff(edges.clip(self.boxes[:, [axis]], self.boxes[:, [axis + 2]]), axis=1) / step
-        )
 
 
 def clip_to_image(boxes: Floats, size: tuple[int, int]) -> Floats:

@@ -12,9 +12,15 @@ from adam_label.errors import AdamError
 
 DEFAULT_ENCODER = "google/siglip2-base-patch16-224"
 DEFAULT_LLM = "HuggingFaceTB/SmolLM2-360M-Instruct"
+DEFAULT_DETECTOR = "facebook/detr-resnet-50"
+DESCRIBER = "facebook/dinov2-small"
+OUTLINER = "facebook/sam2.1-hiera-tiny"
 BLIP = "Salesforce/blip-vqa-base"  # The paper's baseline
 PINNED_REVISIONS = {
     BLIP: "787b3d35d57e49572baabd22884b3d5a05acf072",
+    DEFAULT_DETECTOR: "1d5f47bd3bdd2c4bbfa585418ffe6da5028b4c0b",
+    DESCRIBER: "ed25f3a31f01632728cabb09d1542f84ab7b0056",
+    OUTLINER: "de431c4043854a71d8101e17995dfe596bf101a5",
     DEFAULT_ENCODER: "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2",
     DEFAULT_LLM: "a10cc1512eabd3dde888204e902eca88bddb4951",
 }

@@ -33,6 +33,8 @@ CREATE TABLE answers (key BLOB PRIMARY KEY, question TEXT NOT NULL, names TEXT N
 PRAGMA application_id = {APPLICATION_ID};
 PRAGMA user_version = {FORMAT_VERSION};
 """
+# Made by the first search. It can be recomputed, and a release that doesn't know it passes it by.
+REGIONS = "CREATE TABLE IF NOT EXISTS regions (key BLOB PRIMARY KEY, regions TEXT NOT NULL)"
 
 # A person's label overrides a box's name, and counts under any settings that share the encoder.
 SELECT_ENTRIES = """
@@ -149,6 +151,16 @@ class Repository:
         with self._db:
             rows = ((key, json.dumps(question), json.dumps(names)) for key, question, names in answers)
             self._db.executemany("INSERT OR REPLACE INTO answers VALUES (?, ?, ?)", rows)
+
+    def regions(self, key: bytes) -> list[list[object]] | None:
+        self._db.execute(REGIONS)
+        row = self._db.execute("SELECT regions FROM regions WHERE key = ?", [key]).fetchone()
+        return row and list(json.loads(row[0]))
+
+    def add_regions(self, key: bytes, regions: list[list[object]]) -> None:
+        with self._db:
+            self._db.execute(REGIONS)
+            self._db.execute("INSERT OR REPLACE INTO regions VALUES (?, ?)", [key, json.dumps(regions)])
 
     def entries(self, scope: Scope, except_images: Collection[str], per_name: int) -> list[Entry]:
         """Each name's `per_name` most trusted entries. `except_images` has fingerprints and locations."""

@@ -14,6 +14,7 @@ from adam_label.method.consensus import Standing, settle, share_out
 from adam_label.repository.neighbours import nearest
 from adam_label.stages import cues
 from adam_label.stages.ask import ask
+from adam_label.stages.hints import favour_hints
 from adam_label.stages.naming import Pool, Task, Verdict
 from adam_label.stages.proposer import Proposer
 from adam_label.stages.workbench import Workbench
@@ -66,6 +67,7 @@ class LexiconNamer:
         beliefs = context.favour_expected(
             beliefs, lexicon.family, image_of[:count], self._expected, recipe.context_bonus
         )
+        beliefs = favour_hints(beliefs, lexicon, pool.unnamed, self._task.hints)
         heard = [
             *cues.from_neighbours(voters),
             *(cues.from_priors(image_of) if recipe.priors else ()),

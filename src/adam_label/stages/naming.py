@@ -1,7 +1,7 @@
 """What the propose and vote stages take and give, whichever recipe fills them in."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import compress
 from typing import Protocol
 
@@ -13,6 +13,7 @@ from adam_label.method.ballots import Ballots
 from adam_label.method.lexicon import Lexicon, phrase_of
 from adam_label.method.vote import Neighbours
 from adam_label.repository.store import Entry
+from adam_label.stages.hints import Hint
 from adam_label.stages.survey import Survey
 
 
@@ -23,6 +24,7 @@ class Task:
     names: Sequence[str] | None  # The only ones that may be given
     remembered: Sequence[Entry]  # From earlier runs, on other images
     open_ended: bool = False  # Whether other names may compete with `names`, to find the boxes that fit none
+    hints: Mapping[int, Hint] = field(default_factory=dict)  # By row, for each region that this run found
 
     def vocabulary(self, base: Lexicon) -> Lexicon:
         """`base` in the user's terms. Where they spell a class in two ways, the dataset's wins."""

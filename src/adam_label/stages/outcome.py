@@ -36,6 +36,9 @@ class Outcome:
     without_area: Sequence[int] = ()  # Rows of unnamed boxes
     unlisted: Sequence[int] = ()  # Rows of the boxes that fit none of the names, where that is allowed
     encoded: int = 0  # Windows that the repository did not hold yet
+    box_scores: Mapping[int, float] = field(default_factory=dict, repr=False)  # By row of each new box
+    unlisted_regions: int = 0  # Objects that were found, and left out since they fit none of the names
+    searched: int = 0  # Images whose regions the repository did not hold yet
 
     @property
     def counts(self) -> dict[str, int]:
@@ -53,11 +56,17 @@ def nothing_named(dataset: Dataset, survey: Survey) -> Outcome:
 
 
 def conclude(
-    task: Task, pool: Pool, verdict: Verdict, rounds: Sequence[refine.Round], fitting: Bools, encoded: int
+    task: Task,
+    pool: Pool,
+    verdict: Verdict,
+    rounds: Sequence[refine.Round],
+    fitting: Bools,
+    box_scores: Floats,
+    encoded: int,
 ) -> Outcome:
-    """Only the `fitting` [unnamed] boxes get a name."""
+    """Only the `fitting` [unnamed] boxes get a name. `box_scores` are their chances of being objects."""
     words, labels = verdict.lexicon.names, rounds[-1].labels
-    scores = verdict.chance(labels)
+    scores = verdict.chance(labels) * box_scores
     candidates = choose.ranked_candidates(labels, verdict.votes, verdict.detail)
     guesses = {
         row: Guess(words[ranked[0]], round(score, SCORE_DECIMALS), tuple(words[name] for name in ranked))
@@ -77,4 +86,9 @@ def conclude(
         ],
         unlisted=pool.unnamed[~fitting].tolist(),
         encoded=encoded,
+        box_scores={
+            row: round(score, SCORE_DECIMALS)
+            for row, score in zip(pool.unnamed.tolist(), box_scores.tolist(), strict=True)
+            if row in task.hints
+        },
     )

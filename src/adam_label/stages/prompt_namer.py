@@ -7,6 +7,7 @@ from adam_label.errors import AdamError
 from adam_label.method import attributes, context
 from adam_label.method.ballots import padded, tally
 from adam_label.method.lexicon import EVERYDAY, Lexicon
+from adam_label.method.regions import SURE
 from adam_label.method.vote import label_probabilities, rerank
 from adam_label.repository.neighbours import nearest
 from adam_label.stages.ask import ask
@@ -61,10 +62,12 @@ class PromptNamer:
     def _questions(self, rows: Ints, embeddings: Floats) -> list[str]:
         dataset, survey = self._task.dataset, self._task.survey
         described = attributes.describe(embeddings, embed_captions(self._bench, attributes.CAPTIONS))
+        sure = {row: hint.name for row, hint in self._task.hints.items() if hint.score > SURE}
         questions = []
         for row, words in zip(rows.tolist(), described, strict=True):
             picture = survey.pictures[int(dataset.image_of[row])]
-            known = {other: label for other in picture.rows.tolist() if (label := dataset.labels[other])}
+            others = [other for other in picture.rows.tolist() if other != row]
+            known = {other: label for other in others if (label := dataset.labels[other] or sure.get(other))}
             boxes = survey.corners[[row, *known]] / [*picture.size, *picture.size]
             questions.append(context.box_question(boxes[0], words, boxes[1:], list(known.values())))
         return questions

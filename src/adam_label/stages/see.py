@@ -6,7 +6,6 @@ from functools import partial
 from itertools import islice, tee
 
 import numpy as np
-from PIL import Image
 
 from adam_label import images
 from adam_label.arrays import Bools, Floats, Ints, unit
@@ -21,8 +20,6 @@ from adam_label.stages.survey import Survey
 from adam_label.stages.workbench import Workbench
 
 MOST_DECODERS = 4  # Each holds a whole decoded photo, and one keeps many encoding threads fed.
-# Shrinking by whole factors first, to within this factor of the goal, is quicker and looks the same.
-REDUCING_GAP = 3.0
 # A commit can take longer than a GPU needs for an image. So images are stored in groups, which grow with
 # the work done: a killed run loses at most this share of a look, and at most this many images.
 UNSTORED_SHARE, MOST_UNSTORED = 0.05, 64
@@ -138,6 +135,6 @@ def _cut(patch: int, request: Request) -> list[View] | UnreadableImageError:
     views = []
     for window in request.windows:
         size = (window.grid[0] * patch, window.grid[1] * patch)
-        pixels = picture.resize(size, Image.Resampling.BILINEAR, window.corners, REDUCING_GAP)
+        pixels = images.resized(picture, size, window.corners)
         views.append(View(np.asarray(pixels), window.pooling()))
     return views

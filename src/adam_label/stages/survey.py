@@ -2,6 +2,7 @@
 
 import os
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -25,8 +26,12 @@ EXAMPLES_PER_CLASS = 256
 class Picture:
     ref: ImageRef
     fingerprint: str
-    size: tuple[int, int]
+    frame: images.Frame
     rows: Ints  # Its boxes that have an area
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.frame.size
 
     @cached_property
     def location(self) -> str:
@@ -74,7 +79,10 @@ def choose_examples(dataset: Dataset, unnamed: Ints) -> Ints:
 
 def survey(dataset: Dataset, rows: Ints, progress: Progress) -> Survey:
     """The images of these rows."""
-    wanted = np.unique(dataset.image_of[rows]).tolist()
+    return survey_images(dataset, np.unique(dataset.image_of[rows]).tolist(), progress)
+
+
+def survey_images(dataset: Dataset, wanted: Sequence[int], progress: Progress) -> Survey:
     refs = [dataset.images[image] for image in wanted]
     opened = progress(
         threaded_map(_open, refs, usable_cores()), description="Finding images", total=len(refs)
@@ -86,18 +94,18 @@ def survey(dataset: Dataset, rows: Ints, progress: Progress) -> Survey:
             found.give_up(image, outcome)
             continue
         fingerprint, frame = outcome
-        own = rows_of[image]
+        own = rows_of.get(image, np.zeros(0, np.int64))
         found.corners[own] = corners = clip_to_image(frame.upright(dataset.boxes[own]), frame.size)
         # Within one pixel there is nothing to see. It is also how coordinates from 0 to 1 would look.
         extent = corners[:, 2:] - corners[:, :2]
         has_area = (extent.min(axis=1) > 0.01) & (extent.max(axis=1) > 1)
-        found.pictures[image] = Picture(dataset.images[image], fingerprint, frame.size, own[has_area])
+        found.pictures[image] = Picture(dataset.images[image], fingerprint, frame, own[has_area])
     return found
 
 
 def check_usable(dataset: Dataset, found: Survey) -> None:
     """Where nothing at all can be named, the cause is the dataset, and skipping would pass for success."""
-    if not any(_exists(ref) for ref in dataset.images):
+    if dataset.images and not any(_exists(ref) for ref in dataset.images):
         looked = ", ".join(map(str, dataset.image_folders))
         raise AdamError(
             f"{dataset.document.path}: none of its images, such as {dataset.images[0].name}, was found in "

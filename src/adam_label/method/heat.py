@@ -1,0 +1,65 @@
+"""Reading a heat map: its peaks, its blobs, and how well a box fits them. Boxes are in shares of it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import scipy  # Its modules load on first use, so naming alone does not wait for them.
+
+from adam_label.arrays import TINY, Floats
+from adam_label.method.boxes import cover, mean_within, scaled
+
+LEAST_PEAK = 0.4
+MOST_PEAKS = 40  # Each costs a call of the outliner's decoder.
+SMOOTHING = 0.6  # In patches
+LEVELS = (0.3, 0.45, 0.6, 0.8, 1.0)  # Blobs are cut at each, since neighbours part only at the higher ones.
+SOLID_LEVEL = 0.6
+ZOOM = 4  # A blob's edge is placed to within this part of a patch.
+HOTTEST = 1.3
+CORE, SURROUND = 0.5, 1.5  # Times a box's size
+
+
+@dataclass(frozen=True)
+class Heat:
+    values: Floats  # [down, across]
+
+    def peaks(self, explained: Floats) -> Floats:
+        """[peaks, 2] x and y of the hottest spots outside the `explained` boxes."""
+        smooth = scipy.ndimage.gaussian_filter(self.values, SMOOTHING)
+        free = cover(explained, smooth.shape).max(axis=0, initial=0) <= 0.5
+        is_peak = (smooth >= scipy.ndimage.maximum_filter(smooth, 3)) & (self.values > LEAST_PEAK) & free
+        cells = np.argwhere(is_peak)[np.argsort(-smooth[is_peak], kind="stable")[:MOST_PEAKS]]
+        return np.asarray(((cells + 0.5) / smooth.shape)[:, ::-1])
+
+    def blobs(self) -> tuple[Floats, Floats]:
+        """The box of each hot area at each level, and its highest heat, up to 1."""
+        fine = scipy.ndimage.zoom(self.values, ZOOM, order=1, mode="nearest", grid_mode=True)
+        boxes, heights = [], []
+        for level in LEVELS:
+            labels, _ = scipy.ndimage.label(fine > level)
+            for label, place in enumerate(scipy.ndimage.find_objects(labels), 1):
+                boxes.append(box_of(place, fine.shape))
+                heights.append(fine[place][labels[place] == label].max())
+        return np.reshape(boxes, (-1, 4)), np.minimum(heights, 1)
+
+    def solidity(self, boxes: Floats) -> Floats:
+        """[boxes] how much of each a single hot area fills. A tray of things is not solid, and a dog is."""
+        labels, count = scipy.ndimage.label(self.values > SOLID_LEVEL)
+        covered = cover(boxes, labels.shape)
+        filled = np.tensordot(covered, labels[..., None] == np.arange(1, count + 1))
+        return np.asarray(filled.max(axis=1, initial=0) / np.maximum(covered.sum(axis=(1, 2)), TINY))
+
+    @cached_property
+    def bounded(self) -> Floats:
+        return self.values.clip(0, HOTTEST)
+
+
+def profile(boxes: Floats, values: Floats) -> Floats:
+    """[boxes, 3] a map's mean in each box's core, in all of it, and in a ring round it."""
+    core, whole, wider = (cover(scaled(boxes, factor), values.shape) for factor in (CORE, 1, SURROUND))
+    return np.column_stack([mean_within(part, values) for part in (core, whole, wider - whole)])
+
+
+def box_of(place: tuple[slice, ...], shape: tuple[int, ...]) -> Floats:
+    down, across = place
+    return np.asarray([across.start, down.start, across.stop, down.stop] / np.tile(shape[::-1], 2))
