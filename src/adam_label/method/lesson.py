@@ -4,6 +4,7 @@ Boxes are [left, top, right, bottom] in shares of the picture.
 """
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -31,6 +32,14 @@ class Example:
     means: Floats  # [2, dimensions] the objects', then the background's
     weights: Floats  # [2] about how many objects, and what share of a picture, those stand for
 
+    @classmethod
+    def of_table(cls, table: Floats) -> Self:
+        rows = table.reshape(2, -1)
+        return cls(rows[:, 1:], rows[:, 0])
+
+    def as_table(self) -> Floats:
+        return np.column_stack([self.weights, self.means])
+
     @property
     def contrast(self) -> Floats:
         return np.asarray(self.means[0] - self.means[1])
@@ -52,9 +61,8 @@ def example_of(patches: Patches, detected: Floats, scores: Floats, given: Floats
 
 
 def pooled(examples: list[Example]) -> Example:
-    weights = np.array([example.weights for example in examples])
-    sums = (np.array([example.means for example in examples]) * weights[..., None]).sum(axis=0)
-    totals = weights.sum(axis=0)
+    totals = sum((example.weights for example in examples), np.zeros(2))
+    sums = sum((example.means * example.weights[:, None] for example in examples), np.zeros((2, 1)))
     return Example(sums / np.maximum(totals, TINY)[:, None], totals)
 
 

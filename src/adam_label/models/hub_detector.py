@@ -74,15 +74,15 @@ class HubDetector(PictureNetwork):
         return network
 
     def _without_timm(self) -> dict[str, Any]:
-        from transformers import DetrConfig, ResNetConfig
+        from transformers import DetrConfig
 
         stated = self.checkpoint.read_json("config.json")
         depths = RESNET_DEPTHS.get(stated.pop("backbone", None) or "")
         in_timm = stated.pop("use_timm_backbone", True) and stated.get("model_type") == "detr"
         if not (in_timm and depths) or stated.get("dilation"):
             return {}
-        backbone = {"backbone_config": ResNetConfig(depths=depths, out_features=["stage4"])}
-        return {"config": DetrConfig(**stated | backbone), "key_mapping": TIMM_NAMES}
+        backbone = {"backbone_config": {"model_type": "resnet", "depths": depths}}
+        return {"config": DetrConfig.from_dict(stated | backbone), "key_mapping": TIMM_NAMES}
 
 
 def _speed_up(resnet: Any, precision: Any) -> None:

@@ -35,7 +35,7 @@ class SamOutliner(PictureNetwork):
         # Prompts are in the pixels of its usual input, whatever the size of this one.
         prompts = torch.from_numpy(points * sam.prompt_encoder.input_image_size).float().to(self.device)
         masks, quality = [], []
-        for batch in prompts[None, :, None].split(POINTS_AT_ONCE, dim=1):
+        for batch in torch.split(prompts[None, :, None], POINTS_AT_ONCE, dim=1):
             on_the_object = batch.new_ones(batch.shape[:3], dtype=torch.int)
             encoded = sam.prompt_encoder(batch, on_the_object, None, None)
             logits, estimates, *_ = sam.mask_decoder(coarse, places, *encoded, True, details)

@@ -18,7 +18,7 @@ from adam_label.method.lesson import Example, pooled
 from adam_label.method.regions import Regions, without_repeats
 from adam_label.method.tiles import Tile, into_tile, out_of_tile, plan_tiles
 from adam_label.parallel import threaded_map
-from adam_label.repository.store import as_stored, key_of
+from adam_label.repository.store import key_of
 from adam_label.stages.scouts import Glance, Scouts
 from adam_label.stages.survey import Survey, check_usable, survey_images
 from adam_label.stages.workbench import Workbench
@@ -64,10 +64,8 @@ class _Search:
         scenes, repository = list(self._scenes()), self._bench.repository
         lesson, taught_by = self._teach(scenes)
         keys = {scene.key: key_of(scene.key, taught_by) for scene in scenes}
-        # Copies of a picture have one key, and the first answers for all.
-        unsearched = {s.key: s for s in reversed(scenes) if repository.regions(keys[s.key]) is None}
-        waiting = sorted(unsearched.values(), key=lambda scene: scene.image)
-        for scene, picture in self._pictures(waiting, "Finding objects") if lesson else ():
+        waiting = [scene for scene in scenes if repository.regions(keys[scene.key]) is None]
+        for scene, picture in self._pictures(waiting, "Finding objects"):
             glance = self._glances.pop(scene.key, None) or self._scouts.glance(picture, scene.given)
             repository.add_regions(keys[scene.key], _record(self._scouts.search(picture, glance, lesson)))
         self._scouts.release()
@@ -100,24 +98,22 @@ class _Search:
         picture = self._found.pictures[image]
         return np.asarray(self._found.corners[picture.rows] / np.tile(picture.size, 2))
 
-    def _teach(self, scenes: Sequence[Scene]) -> tuple[Example | None, bytes]:
-        """The lesson, unless no image can be read, and a key for it.
+    def _teach(self, scenes: Sequence[Scene]) -> tuple[Example, bytes]:
+        """The lesson, and a key for it.
 
         Those with boxes teach first. The rest of the choice goes by content, and not by name or order.
         """
         repository = self._bench.repository
         ranked = sorted({s.key: s for s in scenes}.values(), key=lambda s: (not len(s.given), s.key))
-        teachers = ranked[:MOST_TEACHERS]
-        waiting = sorted((s for s in teachers if repository.vectors(s.key) is None), key=lambda s: s.image)
-        for scene, picture in self._pictures(waiting, "Learning what to look for"):
-            self._glances[scene.key] = glance = self._scouts.glance(picture, scene.given)
-            example = glance.example
-            repository.add_vectors({scene.key: as_stored(np.column_stack([example.weights, example.means]))})
-        stored = {
-            s.key: row.reshape(2, -1) for s in teachers if (row := repository.vectors(s.key)) is not None
-        }
-        examples = [Example(rows[:, 1:], rows[:, 0]) for rows in stored.values()]
-        return pooled(examples) if examples else None, key_of(*stored)
+        stored: dict[bytes, Floats] = {}
+        while ranked and not stored:  # Again, should none of them be readable.
+            teachers, ranked = ranked[:MOST_TEACHERS], ranked[MOST_TEACHERS:]
+            waiting = [scene for scene in teachers if repository.vectors(scene.key) is None]
+            for scene, picture in self._pictures(waiting, "Learning what to look for"):
+                self._glances[scene.key] = glance = self._scouts.glance(picture, scene.given)
+                repository.add_vectors({scene.key: glance.example.as_table()})
+            stored = {s.key: table for s in teachers if (table := repository.vectors(s.key)) is not None}
+        return pooled([Example.of_table(table) for table in stored.values()]), key_of(*stored)
 
     def _pictures(self, scenes: Sequence[Scene], title: str) -> Iterator[tuple[Scene, Image.Image]]:
         """Those that can be read. The next are decoded while the models run."""
