@@ -1,6 +1,7 @@
 """`adam eval` as a process."""
 
 import json
+from pathlib import Path
 
 import pytest
 from fakes import Labelled, files_in, load, write_scenes
@@ -8,6 +9,15 @@ from sample_photos import write_sample
 
 LABELLED = [[Labelled("dog", "dog")]]
 NO_MATPLOTLIB = "import sys; sys.modules['matplotlib'] = None"
+NO_PYCOCOTOOLS = "import sys; sys.modules['pycocotools'] = None"
+STAND_INS = f"""
+import sys; sys.path.insert(0, {str(Path(__file__).parents[1])!r})
+import adam_label.labeler, fake_scouts, fakes, pytest
+fake_scouts.use_fake_scouts(pytest.MonkeyPatch())
+adam_label.labeler.open_encoder = lambda *_: fakes.ColourEncoder()
+adam_label.labeler.LocalChat = lambda *_: fakes.ScriptedChat()
+adam_label.labeler.HubDetector = lambda name, _: fake_scouts.ColourDetector((name,))
+"""
 LABELS = {
     0: "person",
     7: "Motorbikes",
@@ -40,11 +50,34 @@ def test_help_imports_no_model_library_and_no_matplotlib(run_adam):
 
     imported = {line.rpartition("|")[2].strip().partition(".")[0] for line in process.stderr.splitlines()}
     assert "--synonyms" in process.stdout and "adam_label" in imported
-    assert not imported & {"torch", "transformers", "onnxruntime", "onnx", "matplotlib"}
+    assert not imported & {"torch", "transformers", "onnxruntime", "onnx", "matplotlib", "pycocotools"}
 
 
 def test_without_matplotlib_the_install_command_comes_before_any_work(refused):
     assert "pip install 'adam-label[eval]'" in refused(1, prelude=NO_MATPLOTLIB)
+
+
+def test_without_pycocotools_discovery_is_refused_before_any_work(refused):
+    line = refused(1, "--discover", prelude=NO_PYCOCOTOOLS)
+
+    assert "pycocotools" in line and "pip install 'adam-label[eval]'" in line
+
+
+def test_discovery_adds_a_line_for_each_search(run_adam, offline, tmp_path):
+    source = write_scenes(tmp_path, [[Labelled("dog", "dog"), Labelled("apple", "hammer")]] * 3)
+    options = ["--hide", "all", "--quick", "--discover", "--discover-sample", 2, "--detector", "dog"]
+
+    process = run_adam("eval", source, "--out", tmp_path / "out", *options, prelude=STAND_INS, **offline)
+
+    assert process.returncode == 0, process.stderr
+    _, bare, missed = process.stdout.splitlines()
+    assert bare == (
+        "All boxes removed:          100.0% found, 50.0% with a right name, of 4 boxes; "
+        "precision 100.0%, AP 100.0%, named AP 50.0%"
+    )
+    assert missed.startswith("A share removed:") and "of 2 boxes" in missed
+    assert "counts as wrong" in process.stderr
+    assert load(tmp_path / "out/report.json")["discovery"]["bare"]["detector_alone"]["recall"] == 0.5
 
 
 def test_a_dataset_with_no_label_is_a_wrong_call(refused):

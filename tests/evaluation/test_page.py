@@ -5,7 +5,8 @@ from html.parser import HTMLParser
 
 import numpy as np
 import pytest
-from fakes import COLOURS, Labelled, load, write_scenes
+from fake_scouts import use_fake_scouts
+from fakes import BACKGROUND, COLOURS, Labelled, load, write_scenes
 from PIL import Image
 
 import adam_label as adam
@@ -36,8 +37,9 @@ def mislabelled(tmp_path):
     return adam.read(source)
 
 
-def test_the_page_fetches_nothing_and_a_users_names_stay_text(evaluate, mislabelled):
-    report = evaluate(mislabelled, full=True)
+def test_the_page_fetches_nothing_and_a_users_names_stay_text(evaluate, mislabelled, monkeypatch):
+    use_fake_scouts(monkeypatch)
+    report = evaluate(mislabelled, full=True, discover=True)
 
     page = Page(report.html)
     attributes = [pair for _, attributes in page.tags for pair in attributes.items()]
@@ -49,6 +51,23 @@ def test_the_page_fetches_nothing_and_a_users_names_stay_text(evaluate, mislabel
     assert {link[1:] for link in links if link[0] == "#"} <= {
         value for name, value in attributes if name == "id"
     }
+
+
+def test_a_search_is_drawn_on_its_image(evaluate, tmp_path, monkeypatch):
+    use_fake_scouts(monkeypatch)
+    source = write_scenes(tmp_path, [[Labelled("dog", "dog"), Labelled(BACKGROUND, MARKUP)]])
+
+    page = Page(evaluate(adam.read(source), hide="all", quick=True, discover=True).html)
+
+    frames = [box for tag, box in page.tags if tag == "i" and "class" in box][:3]
+    dog = "left: 6.2%; top: 12.5%; right: 56.2%; bottom: 12.5%"
+    assert [(box["class"], box["title"]) for box in frames] == [
+        ("true", ""),
+        ("lost", MARKUP),
+        ("right", "dog"),
+    ]
+    assert frames[0]["style"] == frames[2]["style"] == dog
+    assert "doesn't label counts as wrong" in "".join(page.text)
 
 
 def test_half_a_character_in_a_name_is_written(evaluate, tmp_path):

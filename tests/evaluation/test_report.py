@@ -22,7 +22,7 @@ def test_by_default_every_way_of_hiding_is_scored_and_the_slow_parts_are_offered
     assert scored == {"all": (30, 1, 1), "share": (15, 1, 1), "classes": (30, 4, 1), "one": (27, 3, 1)}
     assert [row["known"] for row in figures["hidden"]["one"]["by_known"]] == ["0", "1", "2", "3-4"]
     assert list(figures["experiments"]) == ["default"] and not answerer.pictures
-    [missing] = figures["not_run"]
+    missing, _ = figures["not_run"]
     assert "--full" in missing["how"] and "--full" in report.html.read_text(encoding="utf-8")
 
 
@@ -64,7 +64,8 @@ def test_the_smallest_datasets_get_a_whole_report(evaluate, tmp_path, scenes):
     report = evaluate(read_scenes(tmp_path, scenes), full=True)
 
     figures = json.loads(report.json.read_bytes(), parse_constant=pytest.fail)
-    assert {part["top1"] for part in figures["hidden"].values()} == {1} and not figures["not_run"]
+    assert {part["top1"] for part in figures["hidden"].values()} == {1}
+    assert ["--discover" in part["how"] for part in figures["not_run"]] == [True]
     assert ("detector" in str(figures["notes"])) == (scenes[0][0].score is not None)
 
 
@@ -84,6 +85,7 @@ def test_images_in_memory_are_evaluated(evaluate):
         {"share": 50},
         {"seed": -1},
         {"sample": -1},
+        {"discover": True, "discover_sample": -1},
         {"quick": True, "full": True},
         {"hidden_rows": [99]},
         {"hidden_rows": [False, True]},

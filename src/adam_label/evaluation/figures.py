@@ -34,7 +34,7 @@ def accuracy(trial: Trial, among: Ints | Bools | slice = slice(None)) -> Record:
 
 
 def headline(trial: Trial) -> Record:
-    classes = _by_class(trial)
+    classes = by_class(trial.truth)
     surest = np.argsort(-trial.scores, kind="stable")[: max(len(trial.boxes) // 2, 1)]
     alone = trial.sample.alone[trial.boxes]
     return accuracy(trial) | {
@@ -53,13 +53,13 @@ def in_full(runs: Sequence[Run], blind: Trial | None = None) -> Record:
     """Everything about one way of hiding labels. `blind` named every box with no label to go by."""
     trial = pooled(runs)
     entropy = np.hstack([run.outcome.entropy for run in runs])
-    known = _grouped(np.hstack([run.known for run in runs]), KNOWN)
+    known = grouped(np.hstack([run.known for run in runs]), KNOWN)
     # Crowded images hold harder boxes. The same boxes with no labels tell that apart from the labels' effect.
     unaided = np.full(len(trial.sample), np.nan)
     if blind is not None:
         unaided[blind.boxes] = blind.right
     gain = trial.right - unaided[trial.boxes]
-    sizes = _grouped(trial.sample.sides[trial.boxes], SIZES)
+    sizes = grouped(trial.sample.sides[trial.boxes], SIZES)
     return headline(trial) | {
         "runs": len(runs),
         "by_size": [{"size": size, **accuracy(trial, places)} for size, places in sizes.items()],
@@ -87,17 +87,17 @@ def in_full(runs: Sequence[Run], blind: Trial | None = None) -> Record:
     }
 
 
-def _grouped(values: Floats | Ints, groups: Mapping[str, int]) -> dict[str, Ints]:
+def grouped(values: Floats | Ints, groups: Mapping[str, int]) -> dict[str, Ints]:
     names = list(groups)
     group_of = np.digitize(values, list(groups.values())) - 1
     return {names[group]: places for group, places in group_rows(group_of).items()}
 
 
-def _by_class(trial: Trial) -> dict[str, Ints]:
-    """The largest class first."""
-    classes = trial.sample.classes
+def by_class(labels: Sequence[str]) -> dict[str, Ints]:
+    """The places of each class, the largest first."""
+    classes = sorted(set(labels))
     number = {label: index for index, label in enumerate(classes)}
-    groups = group_rows(np.array([number[label] for label in trial.truth]))
+    groups = group_rows(np.array([number[label] for label in labels], int))
     return {
         classes[index]: places for index, places in sorted(groups.items(), key=lambda pair: -len(pair[1]))
     }
@@ -114,7 +114,7 @@ def _classes(trial: Trial) -> list[Record]:
             "one_object_images": alone[label] / images[label],
             "commonest_name": Counter(trial.names[place] for place in places).most_common(1)[0][0],
         }
-        for label, places in _by_class(trial).items()
+        for label, places in by_class(trial.truth).items()
     ]
 
 

@@ -1,4 +1,4 @@
-"""Crops for the report: a box in a little of its surround."""
+"""Pictures for the report: a box in a little of its surround, or a whole image."""
 
 import base64
 import io
@@ -13,6 +13,7 @@ from adam_label.method.windows import Look, own_windows
 
 SURROUND = Look(margin=1.5, least_aspect=1, least_side=64)
 SIDE = 256
+WHOLE_SIDE = 720
 QUALITY = 80
 
 
@@ -31,11 +32,20 @@ def crop(sample: Sample, row: int) -> Crop:
     pixels = images.decode(picture.ref).resize(
         size.astype(int).tolist(), Image.Resampling.LANCZOS, tuple(window)
     )
-    content = io.BytesIO()
-    pixels.save(content, "JPEG", quality=QUALITY)
     # The page centres a window that the image's edge kept from being square.
     frame = np.hstack(
         [(corners[:2] - window[:2]) * scale + (SIDE - size) / 2, (corners[2:] - corners[:2]) * scale]
     )
-    url = f"data:image/jpeg;base64,{base64.b64encode(content.getvalue()).decode()}"
-    return Crop(url, (100 * frame / SIDE).round(1).tolist())
+    return Crop(_url(pixels), (100 * frame / SIDE).round(1).tolist())
+
+
+def whole(sample: Sample, image: int) -> str:
+    pixels = images.decode(sample.found.pictures[image].ref)
+    pixels.thumbnail((WHOLE_SIDE, WHOLE_SIDE))
+    return _url(pixels)
+
+
+def _url(pixels: Image.Image) -> str:
+    content = io.BytesIO()
+    pixels.save(content, "JPEG", quality=QUALITY)
+    return f"data:image/jpeg;base64,{base64.b64encode(content.getvalue()).decode()}"

@@ -39,6 +39,11 @@ class Matcher:
         ]
         self.grade = cache(self._grade)
 
+    def class_of(self, name: str, classes: Sequence[str]) -> str | None:
+        """The one of these that the name is right for. Of several, the first that it fits best."""
+        right = [label for label in classes if self.grade(label, name)]
+        return max(right, key=lambda label: self.grade(label, name), default=None)
+
     def _grade(self, label: str, name: str) -> Grade:
         """A name belongs to the nearest class above it: if shark is a class, it is wrong for a fish."""
         wanted = self._lexicon.index(label)

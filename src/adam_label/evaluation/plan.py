@@ -33,6 +33,7 @@ class Plan:
     hidden_rows: Sequence[int] | None
     sample: int
     blip_sample: int
+    discover_sample: int
     quick: bool
     full: bool
     seed: int
@@ -46,20 +47,25 @@ class Plan:
             "seed": self.seed,
             "sample": self.sample,
             "blip-sample": self.blip_sample,
+            "discover-sample": self.discover_sample,
         }.items():
             if value < 0:
                 raise UsageError(f"--{flag} is {value}. Give a whole number, 0 or more.")
         if self.quick and self.full:
             raise UsageError("--quick leaves experiments out, and --full adds some. Give one or the other.")
 
-    def hidden_share(self, sample: Sample) -> Bools:
+    def share_of(self, sample: Sample) -> Bools:
+        """The boxes whose labels `share` hides, or which discovery's `missed` removes."""
         if self.hidden_rows is None:
             return hiding.hide_share(len(sample), self.share, self.seed)
         if np.asarray(self.hidden_rows).dtype == bool:
             raise UsageError(
                 "hidden_rows is a mask. Pass the rows' numbers, as numpy.flatnonzero gives them."
             )
-        if not (hidden := np.isin(sample.rows, self.hidden_rows)).any():
+        return np.isin(sample.rows, self.hidden_rows)
+
+    def hidden_share(self, sample: Sample) -> Bools:
+        if not (hidden := self.share_of(sample)).any():
             raise UsageError("hidden_rows holds no labelled box of the sample. Pass rows of the dataset.")
         return hidden
 

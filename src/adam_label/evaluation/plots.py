@@ -76,7 +76,7 @@ def plot(
                 axes.fill_between(places, *line.values("interval").T, color=colour, alpha=0.12, linewidth=0)
         _scale(axes, across, steps, scale)
         axes.set_xlabel(title)
-        if len(lines) > 1:
+        if len(lines) > 1 and any(line.rows for line in lines):
             figure.legend(loc="outside upper left", ncols=2, handlelength=1.4, borderaxespad=0)
         return _inline(figure)
 
@@ -99,6 +99,11 @@ def reliability(tables: Mapping[str, Record]) -> str:
     return plot(lines, "score", "Score")
 
 
+def precision_recall(search: Record) -> str:
+    curves = {"ADAM": search["curve"], "The detector alone": search["detector_alone"]["curve"]}
+    return plot([Line(title, rows, "precision") for title, rows in curves.items()], "recall", "Recall")
+
+
 def _scale(axes: Axes, across: str, steps: Sequence[object] | None, scale: Scale) -> None:
     if steps:
         axes.set_xticks(
@@ -107,6 +112,9 @@ def _scale(axes: Axes, across: str, steps: Sequence[object] | None, scale: Scale
     if across == "score":
         axes.plot([0, 1], [0, 1], color=COLOURS["muted"], linewidth=1, linestyle=":")
         axes.set_xlim(0, 1)
+    if across == "recall":
+        axes.set(xlim=(0, 1), ylim=(0, 1))
+        axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     low, high = axes.get_ylim()
     axes.yaxis.set_major_locator(MaxNLocator(5, integer=scale == "count", steps=[1, 2, 5, 10]))
     if scale in ("bits", "count"):

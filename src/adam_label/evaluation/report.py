@@ -14,6 +14,8 @@ import numpy as np
 from adam_label.dataset import Dataset
 from adam_label.errors import AdamError
 from adam_label.evaluation.blip import Answerer, Blip
+from adam_label.evaluation.discovery.runs import study_discovery
+from adam_label.evaluation.discovery.truth import draw_images
 from adam_label.evaluation.figures import Record
 from adam_label.evaluation.folder import HTML, JSON, REPOSITORY, check_reports, own_repository, write_report
 from adam_label.evaluation.hiding import Hide
@@ -25,6 +27,7 @@ from adam_label.evaluation.synonyms import read_synonyms
 from adam_label.files import user_path
 from adam_label.labeler import Labeler
 from adam_label.method.recipes import Recipe
+from adam_label.models.detector import Detector
 from adam_label.models.device import explaining_full_memory
 from adam_label.models.encoder import Encoder
 from adam_label.models.language import LanguageModel
@@ -33,6 +36,7 @@ from adam_label.stages.workbench import Progress, silent
 SHARE = 0.5
 SAMPLE = 3000  # Boxes: enough for an interval of 2 points either way.
 BLIP_SAMPLE = 150  # It is slow, and this gives 8 points either way.
+DISCOVER_SAMPLE = 100  # Images: a few minutes.
 DECIMALS = 4
 CLASSES_QUOTED = 5
 
@@ -57,12 +61,15 @@ def evaluate(
     quick: bool = False,
     full: bool = False,
     blip_sample: int = BLIP_SAMPLE,
+    discover: bool = False,
+    discover_sample: int = DISCOVER_SAMPLE,
     seed: int = 0,
     overwrite: bool = False,
     recipe: str | Path | Recipe = "default",
     encoder: str | Path | Encoder | None = None,
     llm: str | Path | LanguageModel | None = None,
     llm_url: str | None = None,
+    detector: str | Path | Detector | None = None,
     device: str = "cpu",
     answerer: Answerer | None = None,
     progress: Progress = silent,
@@ -72,20 +79,24 @@ def evaluate(
     `hide` lists the ways of hiding: "all", "share", "classes" and "one". The second hides a random `share` of
     the labels, or else those of `hidden_rows`. `sample` bounds the boxes, unless it is 0. `quick` leaves out
     the experiments. `full` adds the paper's recipe, the ablation and the baselines, of which BLIP, or else
-    `answerer`, is asked about `blip_sample` boxes. The recipe and the models are as for `Labeler`.
+    `answerer`, is asked about `blip_sample` boxes. `discover` also removes boxes from `discover_sample`
+    images, or from all with 0, and scores those found. The recipe and the models are as for `Labeler`.
     """
-    if find_spec("matplotlib") is None:
-        raise AdamError("The report's plots need Matplotlib. Install it: pip install 'adam-label[eval]'")
+    _require("matplotlib", "The report's plots need Matplotlib")
+    if discover:
+        _require("pycocotools", "Discovery's AP needs pycocotools")
     from adam_label.evaluation.page import render
 
     ways = [hide] if isinstance(hide, str) else list(hide)
     rows = None if hidden_rows is None else list(hidden_rows)
-    plan = Plan(ways, share, rows, sample, blip_sample, quick, full, seed)
+    plan = Plan(ways, share, rows, sample, blip_sample, discover_sample, quick, full, seed)
     folder = user_path(out)
 
     def labeler_for(recipe: str | Path | Recipe) -> Labeler:
         path = folder / REPOSITORY
-        return Labeler(path, recipe=recipe, encoder=encoder, llm=llm, llm_url=llm_url, device=device)
+        return Labeler(
+            path, recipe=recipe, encoder=encoder, llm=llm, llm_url=llm_url, detector=detector, device=device
+        )
 
     chosen = labeler_for(recipe).recipe
     accepted = [] if synonyms is None else read_synonyms(synonyms)
@@ -93,11 +104,16 @@ def evaluate(
     check_reports(folder, dataset, overwrite, inputs)
     drawn = draw_sample(dataset, sample, seed, progress)
     hidden = plan.hidden_share(drawn)
+    searched = draw_images(dataset, discover_sample, seed, progress) if discover else None
     matcher = Matcher(dict.fromkeys([*drawn.classes, *filter(None, dataset.labels)]), accepted)
 
     with own_repository(folder) as repository, explaining_full_memory():
         runner = Runner(drawn, matcher, repository, labeler_for, progress)
+        # First, so that a detector that can't be had is reported before the long part.
+        scouts = runner.labeler(chosen).scouts.identities if discover else {}
         results = carry_out(plan, runner, chosen, answerer or Blip())
+        if searched is not None:
+            results["discovery"] = study_discovery(runner, chosen, searched, plan.share_of(searched))
         bench = runner.bench(chosen)
         settings = {
             "version": version("adam-label"),
@@ -108,16 +124,23 @@ def evaluate(
             "recipe": asdict(chosen),
             "encoder": bench.encoder.identity,
             "llm": bench.llm.identity,
+            **scouts,
         }
-        about = {"dataset": _describe(drawn), "settings": settings, "notes": _notes(drawn, matcher)}
+        about = {"dataset": _describe(drawn, searched), "settings": settings, "notes": _notes(drawn, matcher)}
         figures = _plain(about | results | {"not_run": _not_run(results)})
-        page = render(figures, drawn)
+        page = render(figures, drawn, searched)
         write_report(folder / JSON, json.dumps(figures, indent=1, ensure_ascii=False) + "\n", repository)
         write_report(folder / HTML, page, repository)
     return Report(figures, folder / JSON, folder / HTML, folder / REPOSITORY)
 
 
-def _describe(sample: Sample) -> Record:
+def _require(module: str, reason: str) -> None:
+    if find_spec(module) is None:
+        raise AdamError(f"{reason}. Install it: pip install 'adam-label[eval]'")
+
+
+def _describe(sample: Sample, searched: Sample | None) -> Record:
+    unreadable = sample.found.reasons() + ([] if searched is None else searched.found.reasons())
     path = sample.source.document.path
     return {
         "name": "/".join(path.absolute().parts[-2:]) if path else "images in memory",
@@ -126,7 +149,7 @@ def _describe(sample: Sample) -> Record:
         "classes": len(sample.classes),
         "labelled_by": "detector" if sample.by_detector else "people",
         "left_out": sample.left_out,
-        "unreadable": sample.found.reasons(),
+        "unreadable": list(dict.fromkeys(unreadable)),
     }
 
 
@@ -172,6 +195,9 @@ def _not_run(results: Record) -> list[Record]:
         missing.append({"what": what, "how": "add --full, which is far slower"})
     elif "blip" not in results["baselines"]:
         missing.append({"what": "The BLIP baseline", "how": "leave out --blip-sample"})
+    if "discovery" not in results:
+        how = "add --discover, which takes a few seconds an image"
+        missing.append({"what": "Finding the objects that have no box", "how": how})
     return missing
 
 

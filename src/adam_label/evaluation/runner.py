@@ -37,12 +37,16 @@ class Runner:
     progress: Progress
     _labelers: dict[bool, Labeler] = field(default_factory=dict)
 
-    def bench(self, recipe: Recipe) -> Workbench:
+    def labeler(self, recipe: Recipe) -> Labeler:
         # The encoder is all that a recipe changes about the models.
         if recipe.pool_over_boxes not in self._labelers:
             self._labelers[recipe.pool_over_boxes] = self.labeler_for(recipe)
-        labeler = self._labelers[recipe.pool_over_boxes]
-        return Workbench(recipe, labeler.encoder, labeler.llm, self.repository, silent)
+        return self._labelers[recipe.pool_over_boxes]
+
+    def bench(self, recipe: Recipe, title: str = "") -> Workbench:
+        labeler = self.labeler(recipe)
+        progress = _titled(self.progress, title) if title else silent
+        return Workbench(recipe, labeler.encoder, labeler.llm, self.repository, progress)
 
     def each(self, title: str, items: Sequence[Item]) -> Iterable[Item]:
         """One bar for several runs."""
@@ -65,15 +69,17 @@ class Runner:
         if not remembering:
             self.repository.set_boxes_aside()
         boxes = np.arange(len(self.sample)) if boxes is None else boxes
-        bench = self.bench(recipe)
-        if title:
-            bench = replace(bench, progress=_titled(self.progress, title))
-        outcome = name_boxes(self.sample.posed(hidden, boxes), names, bench)
-        if outcome.unreadable:
-            raise AdamError(f"{outcome.unreadable[0]} It changed during the evaluation: run that again.")
+        outcome = name_boxes(self.sample.posed(hidden, boxes), names, self.bench(recipe, title))
+        check_unchanged(outcome)
         named, image_of = boxes[list(outcome.guesses)], self.sample.image_of
         known = np.bincount(image_of[boxes[~hidden[boxes]]], minlength=image_of.max() + 1)[image_of[named]]
         return Run(Trial(self.sample, self.matcher, named, list(outcome.guesses.values())), outcome, known)
+
+
+def check_unchanged(outcome: Outcome) -> None:
+    """Every image of a sample could be read when it was drawn."""
+    if outcome.unreadable:
+        raise AdamError(f"{outcome.unreadable[0]} It changed during the evaluation: run that again.")
 
 
 def _titled(progress: Progress, title: str) -> Progress:

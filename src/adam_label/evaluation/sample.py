@@ -48,6 +48,11 @@ class Sample:
         return self.source.image_of[self.rows]
 
     @cached_property
+    def images(self) -> Ints:
+        """Those that were drawn and can be read, ascending. Some may hold no box of the sample."""
+        return np.array(sorted(self.found.pictures), int)
+
+    @cached_property
     def alone(self) -> Bools:
         """Whether a box is the only one in its image, those left out included."""
         return np.asarray(np.bincount(self.source.image_of)[self.image_of] == 1)
@@ -61,14 +66,17 @@ class Sample:
         """Its image, and its corners on that."""
         return self.found.pictures[int(self.image_of[box])], self.found.corners[self.rows[box]]
 
-    def posed(self, hidden: Bools, boxes: Ints) -> Dataset:
-        """Just these boxes and their images. It is built afresh, so no field holds a hidden label."""
+    def posed(self, hidden: Bools, boxes: Ints, pictures: Ints | None = None) -> Dataset:
+        """Just these boxes, on their images or on the ascending `pictures`.
+
+        It is built afresh, so no field holds a hidden label.
+        """
         rows, hidden = self.rows[boxes], hidden[boxes]
         labels = [None if hide else self.truth[box] for box, hide in zip(boxes, hidden, strict=True)]
-        pictures, image_of = np.unique(self.image_of[boxes], return_inverse=True)
+        pictures = np.unique(self.image_of[boxes]) if pictures is None else pictures
         return Dataset(
             images=[self.source.images[image] for image in pictures],
-            image_of=image_of,
+            image_of=np.searchsorted(pictures, self.image_of[boxes]),
             boxes=self.source.boxes[rows],
             labels=labels,
             confidence=np.where(hidden, np.nan, self.source.confidence[rows]),
@@ -85,30 +93,39 @@ class _NoDocument:
     def render(self, *_: object, **__: object) -> bytes:
         raise NotImplementedError
 
+    def with_found(self, *_: object, **__: object) -> "_NoDocument":
+        return self
+
 
 def draw_sample(dataset: Dataset, most: int, seed: int, progress: Progress) -> Sample:
     """Whole images in a seeded order, until they hold `most` labelled boxes. With 0, all of them."""
     where = dataset.document.path or "boxes"
-    labelled = np.array([label is not None for label in dataset.labels], bool)
-    if not labelled.any():
+    if not (true := true_rows(dataset)).any():
         raise UsageError(
             f"{where}: no box has a label to check against, and ADAM's own guesses don't count. "
             "Label some boxes first."
         )
-    by_people = labelled_by_people(dataset)
-    true = by_people if by_people.any() else labelled
-
     order = shuffled(len(dataset.images), seed, "sample")
     counts = np.bincount(dataset.image_of[true], minlength=len(order))[order]
     drawn = true & np.isin(dataset.image_of, order[counts.cumsum() - counts < (most or np.inf)])
-    found = survey(dataset, np.flatnonzero(drawn), progress)
-    _give_up_damaged(found, progress)
-    usable = drawn & found.usable()
-    if not usable.any():
-        check_usable(dataset, found)
-        cause = next(iter(found.unreadable.values()), "Check their coordinates.")
+    sample = sample_of(dataset, drawn, survey(dataset, np.flatnonzero(drawn), progress), progress)
+    if not len(sample):
+        check_usable(dataset, sample.found)
+        cause = next(iter(sample.found.unreadable.values()), "Check their coordinates.")
         raise AdamError(f"{where}: no labelled box has an area on an image that can be read. {cause}")
+    return sample
 
+
+def true_rows(dataset: Dataset) -> Bools:
+    """People's labels, or a detector's where there are no others."""
+    by_people = labelled_by_people(dataset)
+    return by_people if by_people.any() else _labelled(dataset)
+
+
+def sample_of(dataset: Dataset, drawn: Bools, found: Survey, progress: Progress) -> Sample:
+    """Those of the `drawn` rows that can be seen. `found` is a survey of their images."""
+    _give_up_damaged(found, progress)
+    labelled, true, usable = _labelled(dataset), true_rows(dataset), drawn & found.usable()
     unreadable = drawn & np.isin(dataset.image_of, list(found.unreadable))
     left_out = {
         "unnamed": ~labelled,
@@ -118,7 +135,11 @@ def draw_sample(dataset: Dataset, most: int, seed: int, progress: Progress) -> S
         "without_area": drawn & ~usable & ~unreadable,
     }
     totals = {reason: int(rows.sum()) for reason, rows in left_out.items()}
-    return Sample(dataset, found, np.flatnonzero(usable), not by_people.any(), totals)
+    return Sample(dataset, found, np.flatnonzero(usable), not labelled_by_people(dataset).any(), totals)
+
+
+def _labelled(dataset: Dataset) -> Bools:
+    return np.array([label is not None for label in dataset.labels], bool)
 
 
 def _give_up_damaged(found: Survey, progress: Progress) -> None:
