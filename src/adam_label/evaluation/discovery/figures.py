@@ -16,7 +16,8 @@ from adam_label.evaluation.figures import SIZES, Record, by_class, grouped
 from adam_label.evaluation.matching import Matcher
 
 DETECTOR_SCORE = 0.5  # Above this, a detector's user would keep a box.
-THRESHOLDS = np.arange(19, -1, -1) / 20
+# Closer near 0, where a detector has most of its boxes
+THRESHOLDS = (*(step / 20 for step in range(19, 0, -1)), 0.02, 0.01, 0.003, 0.001, 0.0003, 0.0)
 EXAMPLES = 4
 
 
