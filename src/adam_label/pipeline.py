@@ -1,7 +1,7 @@
 """The stages in order: search, survey, passes of see, propose and vote, then refine, sift and remember."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import astuple, replace
+from dataclasses import replace
 from itertools import count
 
 import numpy as np
@@ -73,7 +73,7 @@ def name_boxes(
 
     # Guesses made in any other way are left alone, so that new settings give a fresh run's result.
     settings = key_of(
-        astuple(recipe), bench.encoder.identity, bench.llm.identity, names and sorted(names), allow_none
+        recipe.naming, bench.encoder.identity, bench.llm.identity, names and sorted(names), allow_none
     )
     scope = Scope(key_of(bench.encoder.identity), settings)
     own_images = {picture.fingerprint for picture in found.pictures.values()}

@@ -14,17 +14,32 @@ IMAGES_SHOWN = 20
 
 
 def summary(result: Result, out: Path, seconds: float) -> Iterator[str]:
-    yield from _names(result, seconds) if None in result.dataset.labels else _nothing_unnamed(result)
+    if result.discovered:
+        yield from _found(result)
+    if None in result.dataset.labels:
+        yield from _names(result, seconds)
+    elif not result.discovered:
+        yield from _nothing_unnamed(result)
     yield from _skipped(result)
     yield f"Wrote {out}"
     state = "continued" if result.continued else "new"
-    yield f"Repository: {result.repository} ({state}; {counted(result.encoded, 'window')} encoded)"
+    searched = result.discovered * f"{counted(result.searched, 'image')} searched, "
+    yield f"Repository: {result.repository} ({state}; {searched}{counted(result.encoded, 'window')} encoded)"
     if result.guesses:
         yield "Next:"
         yield f"  List the names:        adam inspect {_quoted(out)}"
         yield "  Keep to your own list: add --names FILE, with one name on each line"
-        more = f"adam label MORE.json --out OTHER.json --repository {_quoted(result.repository)}"
+        more = "MORE_IMAGES" if result.discovered else "MORE.json"
+        more = f"adam label {more} --out OTHER.json --repository {_quoted(result.repository)}"
         yield f"  Name more images:      {more}"
+
+
+def _found(result: Result) -> Iterator[str]:
+    dataset = result.dataset
+    holding = len(set(dataset.image_of[list(result.box_scores)].tolist()))
+    objects = counted(len(result.box_scores), "object")
+    earlier = " that had no box" * (len(dataset.labels) > len(result.box_scores))
+    yield f"Found {objects}{earlier}, in {holding:,} of {counted(len(dataset.images), 'image')}."
 
 
 def _names(result: Result, seconds: float) -> Iterator[str]:
@@ -39,6 +54,9 @@ def _names(result: Result, seconds: float) -> Iterator[str]:
 
 
 def _nothing_unnamed(result: Result) -> Iterator[str]:
+    if not result.dataset.labels:
+        yield "The dataset has no boxes, so nothing was changed. To find its objects, add --discover."
+        return
     yield "No box is unnamed, so nothing was changed. To learn from labels, ADAM needs them in one file"
     yield "with the unnamed boxes, or on images that it has named before."
     if classes := summarize(result.dataset)["classes"]:
@@ -48,6 +66,8 @@ def _nothing_unnamed(result: Result) -> Iterator[str]:
 def _skipped(result: Result) -> Iterator[str]:
     if result.unlisted:
         yield f"Left {counted(len(result.unlisted), 'box')} unnamed, since no listed name fits."
+    if result.unlisted_regions:
+        yield f"Left out {counted(result.unlisted_regions, 'found object')}, since no listed name fits."
     if result.without_area:
         yield f"Skipped {counted(len(result.without_area), 'box')} with no area inside the image."
     if result.unreadable:

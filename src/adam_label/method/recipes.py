@@ -1,6 +1,6 @@
 """A recipe is the settings of the one pipeline. docs/recipes.md explains each."""
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass, fields
 from typing import Literal
 
 from adam_label.method.windows import Look
@@ -14,9 +14,6 @@ DETAILED_LOOK = Look(margin=1.3, least_aspect=0.6, least_side=48, grid=14)
 
 @dataclass(frozen=True)
 class Recipe:
-    # Discover
-    tiles: int = 1  # Besides the whole image, this many by this many parts of it are searched.
-    least_box_score: float = 0.27  # A region less likely than this to be an object is dropped.
     # See
     pool_over_boxes: bool = True
     looks: tuple[Look, ...] = (FIRST_LOOK, SECOND_LOOK)
@@ -37,6 +34,15 @@ class Recipe:
     refinement_voters: int = 8
     refinement_rounds: int = 10
     guard: float = 0.85  # A new name needs this share of the votes that the box's best name had.
+    # Discover
+    tiles: int = 1  # Besides the whole image, this many by this many parts of it are searched.
+    least_box_score: float = 0.27  # A region less likely than this to be an object is dropped.
+
+    @property
+    def naming(self) -> tuple[object, ...]:
+        """The settings that decide a box's name, wherever the box came from."""
+        values = zip(fields(self), astuple(self), strict=True)
+        return tuple(value for field, value in values if field.name not in ("tiles", "least_box_score"))
 
 
 RECIPES = {

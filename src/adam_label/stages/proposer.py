@@ -54,6 +54,8 @@ class Proposer:
         # Earlier runs' classes can't have ended: nobody went through these images for them.
         ours = examples.first(len(pool.examples))
         goes_on = evidence.continuation(unnamed, ours, level.classes)[level.classes[in_whole]]
+        if self._task.hints:  # The search is for what the labels missed, and what they missed is less clear.
+            goes_on = np.ones_like(goes_on)
         strange = evidence.strangeness(examples, level.classes, familiar)
         beliefs = evidence.translate(unnamed, examples, strange)
 
