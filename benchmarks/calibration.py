@@ -58,10 +58,11 @@ def observe_catalogues(suite: Path, work: Path) -> dict[str, tuple[Floats, Float
     }
 
 
-def fit(observations: list[tuple[Floats, Floats]]) -> Floats:
-    """Logistic regression in which each set weighs the same."""
+def fit(observations: list[tuple[Floats, Floats]], sets_weights: list[float] | None = None) -> Floats:
+    """Logistic regression in which each set weighs the same, or as given, whatever its size."""
     features, outcomes = np.vstack([x for x, _ in observations]), np.hstack([y for _, y in observations])
-    weights = np.hstack([np.full(len(y), 1 / len(y)) for _, y in observations])
+    sizes = np.array([len(y) for _, y in observations])
+    weights = np.repeat((sets_weights or 1) / sizes, sizes)
     coefficients = np.zeros(features.shape[1])
     for _ in range(NEWTON_STEPS):
         chance = calibrate.logistic(features, coefficients)

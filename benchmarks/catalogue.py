@@ -4,12 +4,11 @@ STAMPS holds Tux Paint's stamps, as in Debian's package `tuxpaint-stamps-default
 catalogue.txt is pasted on a blurred scene. The lexicon says which names are narrower than a class.
 """
 
-import json
 import random
 import sys
 from pathlib import Path
 
-from harness import Task, adam_label, forget_boxes
+from harness import Task, adam_label, forget_boxes, write_set
 from PIL import Image, ImageFilter
 
 from adam_label.stages.captions import shipped_lexicon
@@ -42,24 +41,15 @@ def build(stamps: Path, scenes: list[Path], folder: Path) -> None:
     photos = [path for path in sorted(stamps.rglob("*.png")) if not {"cartoon", "symbols"} & {*path.parts}]
     files = {path.stem: path for path in reversed(photos)}
     lexicon, chance = shipped_lexicon(), random.Random(0)
-    images, boxes, accepted = [], [], {}
-    (folder / "images").mkdir(parents=True, exist_ok=True)
-    for index, line in enumerate(Path(__file__).with_suffix(".txt").read_text("utf-8").splitlines()[1:]):
+    made, accepted = [], {}
+    for line in Path(__file__).with_suffix(".txt").read_text("utf-8").splitlines()[1:]:
         stem, listed = line.split(": ")
         names = listed.split(", ")
         ours = [lexicon.names[entry] for entry in lexicon.find_all(names)]
         accepted.setdefault(names[0], {"same": names + ours, "narrower": kinds_of(ours)})
         picture, box = paste(files[stem], chance.choice(scenes), chance)
-        picture.save(folder / f"images/{index}.jpg", quality=92)
-        images.append({"id": index, "file_name": f"{index}.jpg", "width": SIZE[0], "height": SIZE[1]})
-        category = list(accepted).index(names[0])
-        boxes.append(
-            {"id": index, "image_id": index, "category_id": category, "bbox": box, "area": box[2] * box[3]}
-        )
-    categories = [{"id": index, "name": name} for index, name in enumerate(accepted)]
-    truth = {"images": images, "annotations": boxes, "categories": categories}
-    (folder / "truth.json").write_text(json.dumps(truth))
-    (folder / "accepted.json").write_text(json.dumps(accepted))
+        made.append((picture, [(box, names[0])]))
+    write_set(folder, made, accepted)
 
 
 def main(suite: Path, stamps: Path, work: Path) -> None:

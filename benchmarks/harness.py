@@ -17,6 +17,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from PIL import Image
+
 SETS = ("coco", "voc", "aquarium")
 
 
@@ -42,6 +44,10 @@ class Task:
     @property
     def annotations(self) -> Path:
         return self.folder / "input/annotations.json"
+
+    @property
+    def truth(self) -> Path:
+        return self.suite / "data" / self.dataset / "truth.json"
 
     @property
     def names(self) -> Path:
@@ -75,6 +81,26 @@ class Task:
         return python(
             self.suite / "judge/judge.py", verb, self.suite / "data" / self.dataset, self.name, path
         )
+
+
+def write_set(
+    folder: Path, scenes: list[tuple[Image.Image, list[tuple[list[int], str]]]], accepted: dict[str, Any]
+) -> None:
+    """A folder like the suite's sets, from pictures with their boxes and classes."""
+    (folder / "images").mkdir(parents=True, exist_ok=True)
+    classes, images, annotations = list(accepted), [], []
+    for index, (picture, boxes) in enumerate(scenes):
+        picture.save(folder / f"images/{index}.jpg", quality=92)
+        images.append(
+            {"id": index, "file_name": f"{index}.jpg", "width": picture.width, "height": picture.height}
+        )
+        for box, name in boxes:
+            ids = {"id": len(annotations), "image_id": index, "category_id": classes.index(name)}
+            annotations.append(ids | {"bbox": box, "area": box[2] * box[3]})
+    categories = [{"id": index, "name": name} for index, name in enumerate(classes)]
+    truth = {"images": images, "annotations": annotations, "categories": categories}
+    (folder / "truth.json").write_text(json.dumps(truth))
+    (folder / "accepted.json").write_text(json.dumps(accepted))
 
 
 def forget_boxes(repository: Path) -> None:

@@ -35,6 +35,11 @@ def sigmoid(logits: Floats) -> Floats:
     return np.asarray((1 + np.tanh(logits / 2)) / 2)
 
 
+def logit(chances: Floats, floor: float = 1e-5) -> Floats:
+    chances = chances.astype(float).clip(floor, 1 - floor)
+    return np.asarray(np.log(chances / (1 - chances)))
+
+
 def entropy(probabilities: Floats) -> Floats:
     """In bits, along the last axis."""
     return np.asarray(-(probabilities * np.log2(np.maximum(probabilities, TINY))).sum(axis=-1))

@@ -49,7 +49,7 @@ def find_and_name(
         unreadable=list(dict.fromkeys([*finds.survey.reasons(), *outcome.unreadable])),
         without_area=[row for row in outcome.without_area if row < first],
         unlisted=[row for row in outcome.unlisted if row < first],
-        unlisted_regions=sum(outcome.box_scores.get(row, -1) >= least for row in outcome.unlisted),
+        unlisted_regions=sum(outcome.box_scores.get(row, -1) > least for row in outcome.unlisted),
         searched=finds.searched,
     )
 
@@ -110,7 +110,7 @@ def name_boxes(
     )
     regions = np.isin(pool.unnamed, list(task.hints))
     scores = box_scores(task, pool, verdict, rounds[-1].labels)
-    fitting = ~regions | (scores >= recipe.least_box_score)
+    fitting = ~regions | (scores > recipe.least_box_score)
     # Nobody said that a region is one of the listed things, so it is never forced to be.
     if names is not None and (optional := regions | allow_none).any():
         fitting &= ~optional | _fit_a_listed_name(bench, task, pool, verdict)

@@ -42,8 +42,3 @@ def cover_along(boxes: Floats, axis: int, cells: int, start: float = 0, stop: fl
 def cover(boxes: Floats, grid: tuple[int, ...]) -> Floats:
     """[boxes, down, across] the same for a grid over the whole picture. Boxes are in shares of it."""
     return cover_along(boxes, 1, grid[0])[:, :, None] * cover_along(boxes, 0, grid[1])[:, None, :]
-
-
-def mean_within(weights: Floats, values: Floats) -> Floats:
-    """[boxes] the mean of a grid's values under each box's [down, across] weights."""
-    return np.asarray(np.tensordot(weights, values) / np.maximum(weights.sum(axis=(1, 2)), TINY))

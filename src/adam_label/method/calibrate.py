@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from adam_label.arrays import Floats, sigmoid
+from adam_label.arrays import Floats, logit, sigmoid
 
-FLOOR = 1e-5
 # A logistic regression, fitted by benchmarks/calibration.py. In the order of `features`.
 COEFFICIENTS = np.array([-0.79, 0.43, 0.74, 0.49])
 
@@ -14,8 +13,7 @@ def features(voted: Floats, novelty: float, specific: bool) -> Floats:
 
     With more `novelty`, other boxes have swelled that share less. Among kinds, it is split with close names.
     """
-    share = voted.astype(float).clip(FLOOR, 1 - FLOOR)
-    return np.column_stack(np.broadcast_arrays(1.0, np.log(share / (1 - share)), novelty, novelty * specific))
+    return np.column_stack(np.broadcast_arrays(1.0, logit(voted), novelty, novelty * specific))
 
 
 def logistic(table: Floats, coefficients: Floats) -> Floats:

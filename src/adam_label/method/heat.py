@@ -7,7 +7,7 @@ import numpy as np
 import scipy  # Its modules load on first use, so naming alone does not wait for them.
 
 from adam_label.arrays import TINY, Floats
-from adam_label.method.boxes import cover, mean_within, scaled
+from adam_label.method.boxes import cover, scaled
 
 LEAST_PEAK = 0.4
 MOST_PEAKS = 40  # Each costs a call of the outliner's decoder.
@@ -55,9 +55,10 @@ class Heat:
 
 
 def profile(boxes: Floats, values: Floats) -> Floats:
-    """[boxes, 3] a map's mean in each box's core, in all of it, and in a ring round it."""
+    """[boxes, 3, ...] a map's mean in each box's core, in all of it, and in a ring round it."""
     core, whole, wider = (cover(scaled(boxes, factor), values.shape) for factor in (CORE, 1, SURROUND))
-    return np.column_stack([mean_within(part, values) for part in (core, whole, wider - whole)])
+    parts = np.stack([core, whole, wider - whole], axis=1).astype(np.float32)
+    return np.tensordot(parts / np.maximum(parts.sum(axis=(2, 3), keepdims=True), TINY), values)
 
 
 def box_of(place: tuple[slice, ...], shape: tuple[int, ...]) -> Floats:

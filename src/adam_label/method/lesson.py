@@ -16,6 +16,8 @@ LEAST_SCORE = 0.05  # Of a detection that teaches
 STANDS_OUT, STANDS_OUT_IN_BOX = 1.5, 0.7
 NARROWEST_SPOT = 0.7  # In patches
 OWN_SHARE = 0.3  # A picture's own example beside the lesson, for the objects that few others show
+# Where nothing stands out from the background by this distance, the little that does is not blown up.
+LEAST_CONTRAST = 0.42
 GIVEN_WEIGHT = 4.0  # A person's box beside a sure detection
 
 
@@ -72,9 +74,8 @@ def heat_map(patches: Patches, lesson: Example, own: Example) -> Floats:
     A fitted classifier does far worse than these plain means: it learns the detector's blind spots.
     """
     direction = lesson.contrast + OWN_SHARE * own.contrast
-    return np.asarray(
-        (patches.vectors @ direction - lesson.means[1] @ direction) / max(lesson.contrast @ direction, TINY)
-    )
+    usual = max(lesson.contrast @ direction, LEAST_CONTRAST * np.linalg.norm(direction), TINY)
+    return np.asarray((patches.vectors @ direction - lesson.means[1] @ direction) / usual)
 
 
 def _spots(boxes: Floats, grid: tuple[int, ...]) -> Floats:

@@ -10,6 +10,7 @@ import scipy
 from adam_label.arrays import Bools, Floats, Ints, sigmoid
 from adam_label.method.boxes import area, nesting, over_union
 from adam_label.method.heat import Heat, box_of, profile
+from adam_label.method.lesson import Patches
 
 SURE = 0.5  # A detection this likely is known, and no outline is sought inside it.
 SOLID = 0.35  # Less solid than this, a box is a backdrop to other things, and does not own them.
@@ -23,7 +24,7 @@ MOST_DETECTIONS = 300
 EDGE = 0.01
 # A logistic regression, fitted by benchmarks/discovery_weights.py. In the order of `features`.
 COEFFICIENTS = np.array(
-    [-4.99, 0.07, 2.47, 1.19, 3.3, 1.04, 1.87, 1.28, -0.65, 0.57, 1.06, 0.44, -0.73, 1.12, 0.5]
+    [-5.82, 0.1, 2.75, 0.88, 3.17, 1.03, 1.94, 1.47, -0.56, 0.34, 1.6, 0.66, 0.39, -0.73, 0.89, 0.69]
 )
 
 
@@ -73,11 +74,12 @@ def outlined(masks: Floats, quality: Floats) -> tuple[Floats, Floats]:
 
 
 def features(
-    detected: Floats, scores: Floats, outlines: Floats, traits: Floats, heat: Heat, attention: Floats
+    detected: Floats, scores: Floats, outlines: Floats, traits: Floats, heat: Heat, patches: Patches
 ) -> Floats:
     """[detected + outlines, features] Most say how far the three sources agree on a box."""
     boxes = np.vstack([detected, outlines])
     by_detector = _support(boxes, detected, np.sqrt(scores))
+    core, _, ring = profile(boxes, patches.vectors).swapaxes(0, 1)
     return np.column_stack(
         [
             np.ones(len(boxes)),
@@ -87,7 +89,8 @@ def features(
             _support(boxes, outlines, traits[:, 0]),
             _support(boxes, *heat.blobs()),
             profile(boxes, heat.bounded),
-            profile(boxes, attention) @ [1, 0, -1],
+            profile(boxes, patches.attention) @ [1, 0, -1],
+            np.linalg.norm(core - ring, axis=1) * ring.any(axis=1),
             heat.solidity(boxes),
             np.log(area(boxes)),
             (np.abs(boxes - [0, 0, 1, 1]) < EDGE).sum(axis=1),

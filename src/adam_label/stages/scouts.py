@@ -68,7 +68,7 @@ class Scouts:
         if len(points := heat.peaks(explained=known[heat.solidity(known) > SOLID])):
             drawn = self.outliner.outline(picture, points)
             outlines, traits = regions.outlined(drawn.masks, drawn.quality)
-        table = regions.features(detected, scores, outlines, traits, heat, glance.patches.attention)
+        table = regions.features(detected, scores, outlines, traits, heat, glance.patches)
         boxes = np.vstack([detected, outlines])
         names = [*glance.detections.names, *[""] * len(outlines)]
         found = Regions(
