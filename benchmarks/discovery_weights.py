@@ -6,21 +6,22 @@ VERSION, before fitting `recurrence`. Each set's AP is also given for a fit that
 
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from unittest import mock
 
 import numpy as np
 from calibration import fit
-from harness import Task, forget_boxes
+from harness import Task, forget_boxes, set_in
 
 import adam_label as adam
 from adam_label import images, pipeline
 from adam_label.arrays import Floats, group_rows, sigmoid
-from adam_label.method import recurrence, regions
+from adam_label.method import recurrence
 from adam_label.method.boxes import over_union
 from adam_label.method.lesson import pooled
 from adam_label.method.windows import clip_to_image
+from adam_label.stages.scouts import Candidates
 
 # Each set's weight. In voc, many real objects have no box, and the made sets are easy.
 WEIGHTS = {"aquarium": 3, "voc": 1.5, "coco": 1.5, "tools": 0.5, "litter": 0.5, "cells": 0.4, "nothing": 0.5}
@@ -58,14 +59,14 @@ def observe_regions(task: Task, labeler: adam.Labeler) -> list[Seen]:
     glances = [scouts.glance(picture, nothing) for picture in pictures]
     lesson, seen = pooled([glance.example for glance in glances]), []
     for image, (picture, glance) in enumerate(zip(pictures, glances, strict=True)):
-        found, table, _ = scouts.candidates(picture, glance, lesson)
+        found = scouts.candidates(picture, glance, lesson)
 
-        def choose(chances: Floats, found: regions.Regions = found) -> tuple[Floats, Floats]:
-            kept = regions.without_repeats(replace(found, chances=chances), nothing, np.zeros(0))
+        def choose(chances: Floats, found: Candidates = found) -> tuple[Floats, Floats]:
+            kept = found.chosen(chances)
             return kept.boxes, kept.chances
 
         overlap = over_union(found.boxes, wanted := true_boxes(truth, image)).max(axis=1, initial=0)
-        seen.append(Seen(wanted, table, np.interp(overlap, (RIGHT_FROM, RIGHT_BY), (0, 1)), choose))
+        seen.append(Seen(wanted, found.features, np.interp(overlap, (RIGHT_FROM, RIGHT_BY), (0, 1)), choose))
     return seen
 
 
@@ -101,9 +102,8 @@ def main(suite: Path, work: Path, stage: str) -> None:
     runs = [(name, "bare") for name in WEIGHTS] + [("aquarium", "missed")] * (stage == "recurrence")
     seen = {}
     for name, task in runs:
-        dataset = name if (suite / "data" / name).exists() else str(work.absolute() / name)
         labeler = adam.Labeler(work / f"{name}-{task}.json.adam")
-        seen[name, task] = observe(Task.pose(suite, dataset, task, work), labeler)
+        seen[name, task] = observe(Task.pose(suite, set_in(work, name), task, work), labeler)
 
     def fitted(left_out: str = "") -> Floats:
         used = [run for run in runs if run[0] != left_out]

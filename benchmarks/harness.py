@@ -83,6 +83,11 @@ class Task:
         )
 
 
+def set_in(work: Path, name: str) -> str:
+    """For `Task.pose`: one of the suite's sets, or else one that was made in `work`."""
+    return name if name in SETS else str(work.absolute() / name)
+
+
 def write_set(
     folder: Path, scenes: list[tuple[Image.Image, list[tuple[list[int], str]]]], accepted: dict[str, Any]
 ) -> None:

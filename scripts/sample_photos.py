@@ -24,6 +24,14 @@ BOXES = {
 }
 
 
+def write_photos(folder: Path) -> Path:
+    """A folder of photos alone, which is returned. The default detector has no class for coins or rockets."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for name in {*BOXES, "coins.png"} - {"chelsea.png"}:
+        shutil.copyfile(Path(skimage.data.data_dir, name), folder / name)
+    return folder
+
+
 def write_sample(folder: Path) -> Path:
     """Write `annotations.json` and `images/` into the folder, and return the former's path."""
     (folder / "images").mkdir(parents=True, exist_ok=True)

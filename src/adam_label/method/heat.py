@@ -6,11 +6,12 @@ from functools import cached_property
 import numpy as np
 import scipy  # Its modules load on first use, so naming alone does not wait for them.
 
-from adam_label.arrays import TINY, Floats
+from adam_label.arrays import TINY, Floats, Ints
 from adam_label.method.boxes import cover, scaled
 
 LEAST_PEAK = 0.4
 MOST_PEAKS = 40  # Each costs a call of the outliner's decoder.
+LEAST_LEFTOVER, MOST_LEFTOVERS = 0.7, 12
 SMOOTHING = 0.6  # In patches
 LEVELS = (0.3, 0.45, 0.6, 0.8, 1.0)  # Blobs are cut at each, since neighbours part only at the higher ones.
 SOLID_LEVEL = 0.6
@@ -28,8 +29,18 @@ class Heat:
         smooth = scipy.ndimage.gaussian_filter(self.values, SMOOTHING)
         free = cover(explained, smooth.shape).max(axis=0, initial=0) <= 0.5
         is_peak = (smooth >= scipy.ndimage.maximum_filter(smooth, 3)) & (self.values > LEAST_PEAK) & free
-        cells = np.argwhere(is_peak)[np.argsort(-smooth[is_peak], kind="stable")[:MOST_PEAKS]]
-        return np.asarray(((cells + 0.5) / smooth.shape)[:, ::-1])
+        return self._centres(np.argwhere(is_peak)[np.argsort(-smooth[is_peak], kind="stable")[:MOST_PEAKS]])
+
+    def leftovers(self, explained: Floats, tried: Floats) -> Floats:
+        """As `peaks`, for the hot patches still left, since objects that touch share one peak."""
+        left = self.values * (cover(explained, self.values.shape).max(axis=0, initial=0) < 0.3)
+        left[*(tried[:, ::-1] * left.shape).astype(int).T] = 0
+        cells: list[tuple[int, int]] = []
+        while len(cells) < MOST_LEFTOVERS and left.max() > LEAST_LEFTOVER:
+            row, column = divmod(int(left.argmax()), left.shape[1])
+            cells.append((row, column))
+            left[max(row - 1, 0) : row + 2, max(column - 1, 0) : column + 2] = 0
+        return self._centres(np.reshape(cells, (-1, 2)))
 
     def blobs(self) -> tuple[Floats, Floats]:
         """The box of each hot area at each level, and its highest heat, up to 1."""
@@ -52,6 +63,9 @@ class Heat:
     @cached_property
     def bounded(self) -> Floats:
         return self.values.clip(0, HOTTEST)
+
+    def _centres(self, cells: Ints) -> Floats:
+        return np.asarray(((cells + 0.5) / self.values.shape)[:, ::-1])
 
 
 def profile(boxes: Floats, values: Floats) -> Floats:

@@ -14,6 +14,7 @@ from adam_label.method.lesson import Patches
 
 SURE = 0.5  # A detection this likely is known, and no outline is sought inside it.
 SOLID = 0.35  # Less solid than this, a box is a backdrop to other things, and does not own them.
+LIKELY = 0.3  # Nor is a second outline sought inside a region this likely.
 LEAST_CHANCE = 0.1  # Of a region that is worth naming
 SAME = 0.5  # Boxes with more intersection over union than this show one thing.
 # Two objects can overlap that much too, but only the detector can tell.

@@ -57,7 +57,8 @@ class HubDetector(PictureNetwork):
         across, down = grid_of(size, PIXELS / STRIDE**2)
         return across * STRIDE, down * STRIDE
 
-    def _load(self) -> Any:
+    def as_published(self) -> Any:
+        """The network in float32, with nothing tuned."""
         import torch
         from transformers import AutoModelForObjectDetection
 
@@ -69,6 +70,10 @@ class HubDetector(PictureNetwork):
                 f"{self.checkpoint.name}: not a trained detector: it lacks {min(report['missing_keys'])}. "
                 "Choose one of DETR's family, such as an RT-DETR or a D-FINE."
             )
+        return network
+
+    def _load(self) -> Any:
+        network = self.as_published()
         if network.config.model_type == "detr" and network.config.backbone_config.model_type == "resnet":
             _speed_up(network.requires_grad_(False).model.backbone.model, self.precision)
         return network

@@ -16,8 +16,12 @@ POINTS_AT_ONCE = 8
 
 
 class SamOutliner(PictureNetwork):
+    _encoded: tuple[Image.Image | None, list[Any]] = (None, [])  # A picture is asked about twice in a row.
+
     def outline(self, picture: Image.Image, points: Floats) -> Outlines:
-        return self._decode(self._encode(picture), points)
+        if self._encoded[0] is not picture:
+            self._encoded = (picture, self._encode(picture))
+        return self._decode(self._encoded[1], points)
 
     def _encode(self, picture: Image.Image) -> list[Any]:
         sam = self.network

@@ -1,6 +1,7 @@
 """Searching one picture with discovery's three models. Nothing here touches the repository."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from PIL import Image
@@ -10,7 +11,7 @@ from adam_label.errors import AdamError
 from adam_label.method import regions
 from adam_label.method.heat import Heat
 from adam_label.method.lesson import Example, Patches, example_of, heat_map
-from adam_label.method.regions import SOLID, SURE, Regions
+from adam_label.method.regions import LIKELY, SOLID, SURE, Regions
 from adam_label.models.detector import Describer, Detections, Detector, Outliner
 from adam_label.stages.workbench import release
 
@@ -29,6 +30,37 @@ class Glance:
     @property
     def example(self) -> Example:
         return example_of(self.patches, self.detections.boxes, self.detections.scores, self.given)
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """A picture's detections, and then its outlines."""
+
+    glance: Glance
+    heat: Heat
+    outlines: Floats  # [outlines, 6] the box and the traits that `regions.outlined` gives
+
+    @cached_property
+    def boxes(self) -> Floats:
+        return np.vstack([self.glance.detections.boxes, self.outlines[:, :4]])
+
+    @cached_property
+    def features(self) -> Floats:
+        detected, (outlines, traits) = self.glance.detections, np.hsplit(self.outlines, [4])
+        return regions.features(
+            detected.boxes, detected.scores, outlines, traits, self.heat, self.glance.patches
+        )
+
+    def chosen(self, chances: Floats | None = None) -> Regions:
+        detected, given, drawn = self.glance.detections, self.glance.given, len(self.outlines)
+        everything = Regions(
+            self.boxes,
+            regions.chances(self.features) if chances is None else chances,
+            np.pad(detected.scores, (0, drawn)),
+            [*detected.names, *[""] * drawn],
+            self.heat.solidity(self.boxes),
+        )
+        return regions.without_repeats(everything, given, self.heat.solidity(given))
 
 
 @dataclass(frozen=True)
@@ -53,28 +85,28 @@ class Scouts:
 
     def search(self, picture: Image.Image, glance: Glance, lesson: Example) -> Regions:
         """The picture's likely objects that have no box yet."""
-        found, _, given_solidity = self.candidates(picture, glance, lesson)
-        return regions.without_repeats(found, glance.given, given_solidity)
+        return self.candidates(picture, glance, lesson).chosen()
 
-    def candidates(
-        self, picture: Image.Image, glance: Glance, lesson: Example
-    ) -> tuple[Regions, Floats, Floats]:
-        """Every detection and outline, its features, and the given boxes' solidity."""
+    def candidates(self, picture: Image.Image, glance: Glance, lesson: Example) -> Candidates:
+        """The detections, outlines at the heat's peaks, and then outlines of what those leave unexplained."""
         heat = Heat(heat_map(glance.patches, lesson, glance.example))
-        detected, scores = glance.detections.boxes, glance.detections.scores
-        known = np.vstack([detected[scores > SURE], glance.given])
-        outlines: Floats = np.zeros((0, 4))
-        traits: Floats = np.zeros((0, 2))
-        if len(points := heat.peaks(explained=known[heat.solidity(known) > SOLID])):
-            drawn = self.outliner.outline(picture, points)
-            outlines, traits = regions.outlined(drawn.masks, drawn.quality)
-        table = regions.features(detected, scores, outlines, traits, heat, glance.patches)
-        boxes = np.vstack([detected, outlines])
-        names = [*glance.detections.names, *[""] * len(outlines)]
-        found = Regions(
-            boxes, regions.chances(table), np.pad(scores, (0, len(outlines))), names, heat.solidity(boxes)
-        )
-        return found, table, heat.solidity(glance.given)
+
+        def solid(boxes: Floats) -> Floats:
+            boxes = np.vstack([boxes, glance.given])
+            return np.asarray(boxes[heat.solidity(boxes) > SOLID])
+
+        peaks = heat.peaks(explained=solid(glance.detections.boxes[glance.detections.scores > SURE]))
+        first = Candidates(glance, heat, self._outline(picture, peaks))
+        chosen = first.chosen()
+        if not len(leftovers := heat.leftovers(solid(chosen.boxes[chosen.chances > LIKELY]), tried=peaks)):
+            return first
+        return Candidates(glance, heat, np.vstack([first.outlines, self._outline(picture, leftovers)]))
+
+    def _outline(self, picture: Image.Image, points: Floats) -> Floats:
+        if not len(points):
+            return np.zeros((0, 6))
+        drawn = self.outliner.outline(picture, points)
+        return np.hstack(regions.outlined(drawn.masks, drawn.quality))
 
     def _detect(self, picture: Image.Image) -> Detections:
         answer = self.detector.detect(picture)
