@@ -3,8 +3,9 @@ import subprocess
 import sys
 
 import pytest
+from fake_scouts import use_fake_scouts
 
-pytest.register_assert_rewrite("votes")
+pytest.register_assert_rewrite("finds", "votes")
 
 
 @pytest.fixture(scope="session")
@@ -38,3 +39,9 @@ def offline(tmp_path_factory):
 def scratch_cache(tmp_path_factory, monkeypatch):
     """Keeps what is prepared for stand-in models out of the user's cache. Tests share it."""
     monkeypatch.setenv("ADAM_CACHE", str(tmp_path_factory.getbasetemp() / "cache"))
+
+
+@pytest.fixture
+def scouts(scratch_cache, monkeypatch):
+    """The stand-ins with which every `Labeler` of this test searches."""
+    return use_fake_scouts(monkeypatch)
