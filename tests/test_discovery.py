@@ -262,6 +262,15 @@ def test_a_higher_least_box_score_drops_the_least_likely_boxes_and_only_those(tm
     assert len(result.embeddings) == len(result.entropy) == len(result.labels)
 
 
+def test_regions_that_a_later_run_drops_lose_their_entries(tmp_path):
+    dataset, repository = read_photos(tmp_path / "photos"), tmp_path / "r.adam"
+    labeler(repository).label(dataset)
+
+    result = labeler(repository, recipe=DROPPING_ALL).label(dataset)
+
+    assert entries_in(repository) == result.labels == []
+
+
 def lopsided():
     """A picture that no turn or flip maps onto itself, and the boxes of its apple and its cucumber."""
     pixels = np.full((128, 192, 3), BACKGROUND, np.uint8)

@@ -164,3 +164,8 @@ def test_the_default_models_find_the_obvious_objects_and_little_else(found):
 
 def test_the_default_models_find_a_helmet_though_the_detector_has_no_such_class(found):
     assert any("helmet" in name for name in names_at([278, 343, 234, 169], found["astronaut.png"]))
+
+
+def test_the_default_models_find_coins_one_by_one(found):
+    assert names_at([305, 16, 60, 56], found["coins.png"]) == {"coin"}, found["coins.png"]
+    assert 18 <= len(found["coins.png"]) <= 26  # There are 24.

@@ -67,6 +67,17 @@ MISTAKES = {
     "a name short": Detections(BOXES, SCORES, NAMES[:1]),
     "a box short": Detections(BOXES[:1], SCORES, NAMES),
 }
+ODD_SHAPES = {
+    "five columns": Detections([[*APPLE, 0.9], [*LEMON, 0.8]], SCORES, NAMES),
+    "ragged boxes": Detections([APPLE, LEMON[:3]], SCORES, NAMES),
+    "a column of scores": Detections(BOXES, np.array(SCORES)[:, None], NAMES),
+    "one bare score": Detections([APPLE], 0.9, NAMES[:1]),
+    "no names": Detections(BOXES, SCORES, None),
+    "no answer": None,
+    "a tuple": (BOXES, SCORES, NAMES),
+    "tensors with gradients": Detections(torch.tensor(BOXES, requires_grad=True), SCORES, NAMES),
+    "bfloat16 tensors": Detections(BOXES, torch.tensor(SCORES, dtype=torch.bfloat16), NAMES),
+}
 
 
 @pytest.mark.parametrize("mistake", MISTAKES)
@@ -89,3 +100,8 @@ def assert_understood_or_refused(answer):
 @pytest.mark.parametrize("box", [[np.nan] * 4, [0, 0, np.nan, 50], [np.inf] * 4], ids=str)
 def test_a_box_that_is_no_numbers_is_dropped_or_refused(box):
     assert_understood_or_refused(Detections([*BOXES, box], [*SCORES, 0.99], [*NAMES, "dog"]))
+
+
+@pytest.mark.parametrize("shape", ODD_SHAPES)
+def test_an_answer_of_an_odd_shape_is_understood_or_refused_in_one_line(shape):
+    assert_understood_or_refused(ODD_SHAPES[shape])

@@ -18,6 +18,8 @@ NARROWEST_SPOT = 0.7  # In patches
 OWN_SHARE = 0.3  # A picture's own example beside the lesson, for the objects that few others show
 # Where nothing stands out from the background by this distance, the little that does is not blown up.
 LEAST_CONTRAST = 0.42
+COLDEST_SHARE = 0.1  # At least this much of a picture is taken to be background.
+NARROWEST_RANGE = 0.4
 GIVEN_WEIGHT = 4.0  # A person's box beside a sure detection
 
 
@@ -75,7 +77,10 @@ def heat_map(patches: Patches, lesson: Example, own: Example) -> Floats:
     """
     direction = lesson.contrast + OWN_SHARE * own.contrast
     usual = max(lesson.contrast @ direction, LEAST_CONTRAST * np.linalg.norm(direction), TINY)
-    return np.asarray((patches.vectors @ direction - lesson.means[1] @ direction) / usual)
+    heat = (patches.vectors @ direction - lesson.means[1] @ direction) / usual
+    # A patch reflects its whole picture too, so the cloth under many coins looks like objects.
+    floor = max(np.quantile(heat, COLDEST_SHARE), 0)
+    return np.asarray((heat - floor) / max(1 - floor, NARROWEST_RANGE))
 
 
 def _spots(boxes: Floats, grid: tuple[int, ...]) -> Floats:

@@ -25,7 +25,7 @@ MOST_DETECTIONS = 300
 EDGE = 0.01
 # A logistic regression, fitted by benchmarks/discovery_weights.py. In the order of `features`.
 COEFFICIENTS = np.array(
-    [-5.82, 0.1, 2.75, 0.88, 3.17, 1.03, 1.94, 1.47, -0.56, 0.34, 1.6, 0.66, 0.39, -0.73, 0.89, 0.69]
+    [-5.54, 0.0, 2.42, 1.04, 2.87, 1.33, 1.09, 3.17, -0.77, 0.33, 1.53, 0.04, 0.44, -0.91, 0.72, 0.85]
 )
 
 

@@ -23,6 +23,10 @@ class SamOutliner(PictureNetwork):
             self._encoded = (picture, self._encode(picture))
         return self._decode(self._encoded[1], points)
 
+    def release(self) -> None:
+        super().release()
+        self._encoded = (None, [])
+
     def _encode(self, picture: Image.Image) -> list[Any]:
         sam = self.network
         pixels = self._tensor(picture, WIDE if picture.width > picture.height else TALL)

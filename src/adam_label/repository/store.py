@@ -180,9 +180,9 @@ class Repository:
             for image, box, blob, name, source, trust, candidates, location in rows
         ]
 
-    def replace_entries(self, scope: Scope, entries: Sequence[Entry]) -> None:
-        """These become the only entries of their images, under these settings."""
-        images = {(scope.settings, entry.image) for entry in entries}
+    def replace_entries(self, scope: Scope, entries: Sequence[Entry], also: Iterable[str] = ()) -> None:
+        """These become the only entries of their images, and `also` of those, under these settings."""
+        images = {(scope.settings, image) for image in (*also, *(entry.image for entry in entries))}
         rows = (
             (
                 *scope,

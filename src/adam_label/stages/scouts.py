@@ -6,9 +6,11 @@ from functools import cached_property
 import numpy as np
 from PIL import Image
 
-from adam_label.arrays import TINY, Floats, unit
+from adam_label.arrays import TINY, Bools, Floats, unit
 from adam_label.errors import AdamError
 from adam_label.method import regions
+from adam_label.method.boxes import area
+from adam_label.method.groups import are_groups
 from adam_label.method.heat import Heat
 from adam_label.method.lesson import Example, Patches, example_of, heat_map
 from adam_label.method.regions import LIKELY, SOLID, SURE, Regions
@@ -16,6 +18,7 @@ from adam_label.models.detector import Describer, Detections, Detector, Outliner
 from adam_label.stages.workbench import release
 
 LEAST_SCORE = 3e-4  # Doubtful as such a detection is, its box is often right.
+WHOLE_PICTURE = 0.85  # A detection that covers more than this is as often the table as the thing on it.
 LEAST_SIDE = 2  # In pixels
 
 
@@ -52,14 +55,15 @@ class Candidates:
         )
 
     def chosen(self, chances: Floats | None = None) -> Regions:
-        detected, given, drawn = self.glance.detections, self.glance.given, len(self.outlines)
-        everything = Regions(
-            self.boxes,
-            regions.chances(self.features) if chances is None else chances,
-            np.pad(detected.scores, (0, drawn)),
-            [*detected.names, *[""] * drawn],
-            self.heat.solidity(self.boxes),
+        detected, given, boxes = self.glance.detections, self.glance.given, self.boxes
+        chances = regions.chances(self.features) if chances is None else chances
+        scores = np.pad(detected.scores, (0, len(self.outlines)))
+        suspects = (chances >= regions.LEAST_CHANCE) & ~_are_known(boxes, scores)
+        chances = chances * ~are_groups(
+            boxes, chances, suspects, self.heat.values, self.glance.patches.vectors
         )
+        names = [*detected.names, *[""] * len(self.outlines)]
+        everything = Regions(boxes, chances, scores, names, self.heat.solidity(boxes))
         return regions.without_repeats(everything, given, self.heat.solidity(given))
 
 
@@ -95,7 +99,8 @@ class Scouts:
             boxes = np.vstack([boxes, glance.given])
             return np.asarray(boxes[heat.solidity(boxes) > SOLID])
 
-        peaks = heat.peaks(explained=solid(glance.detections.boxes[glance.detections.scores > SURE]))
+        detected, scores = glance.detections.boxes, glance.detections.scores
+        peaks = heat.peaks(explained=solid(detected[_are_known(detected, scores)]))
         first = Candidates(glance, heat, self._outline(picture, peaks))
         chosen = first.chosen()
         if not len(leftovers := heat.leftovers(solid(chosen.boxes[chosen.chances > LIKELY]), tried=peaks)):
@@ -109,15 +114,23 @@ class Scouts:
         return np.hstack(regions.outlined(drawn.masks, drawn.quality))
 
     def _detect(self, picture: Image.Image) -> Detections:
-        answer = self.detector.detect(picture)
-        boxes, scores = np.asarray(answer.boxes, float).reshape(-1, 4), np.asarray(answer.scores, float)
-        if not (len(boxes) == len(scores) == len(answer.names) and ((scores >= 0) & (scores <= 1)).all()):
+        answer, size = self.detector.detect(picture), np.tile(picture.size, 2)
+        try:
+            names = [str(name) for name in answer.names]
+            boxes = np.asarray(answer.boxes, float).reshape(len(names), 4).clip(0, size)
+            scores = np.asarray(answer.scores, float).reshape(len(names))
+            if not ((scores >= 0) & (scores <= 1)).all():
+                raise ValueError
+        except (AttributeError, RuntimeError, TypeError, ValueError) as error:
             raise AdamError(
-                f"{self.detector.identity}: a detector must give each box one name, and a score from 0 to 1."
-            )
-        boxes = boxes.clip(0, size := np.tile(picture.size, 2))
-        rows = np.flatnonzero(
-            (scores > LEAST_SCORE) & (boxes[:, 2:] - boxes[:, :2] >= LEAST_SIDE).all(axis=1)
-        )
+                f"{self.detector.identity}: a detector must return `Detections` of NumPy arrays or lists, "
+                "with four corners, a score from 0 to 1 and a name for each box."
+            ) from error
+        sides = boxes[:, 2:] - boxes[:, :2]
+        rows = np.flatnonzero((scores > LEAST_SCORE) & (sides >= LEAST_SIDE).all(axis=1))
         rows = rows[regions.distinct(boxes[rows], scores[rows])]
-        return Detections(boxes[rows] / size, scores[rows], [str(answer.names[row]) for row in rows.tolist()])
+        return Detections(boxes[rows] / size, scores[rows], [names[row] for row in rows.tolist()])
+
+
+def _are_known(boxes: Floats, scores: Floats) -> Bools:
+    return (scores > SURE) & (area(boxes) < WHOLE_PICTURE)

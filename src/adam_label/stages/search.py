@@ -66,6 +66,8 @@ class _Search:
         keys = {scene.key: key_of(scene.key, taught_by) for scene in scenes}
         waiting = [scene for scene in scenes if repository.regions(keys[scene.key]) is None]
         for scene, picture in self._pictures(waiting, "Finding objects"):
+            if repository.regions(keys[scene.key]) is not None:  # A copy of it came first.
+                continue
             glance = self._glances.pop(scene.key, None) or self._scouts.glance(picture, scene.given)
             repository.add_regions(keys[scene.key], _record(self._scouts.search(picture, glance, lesson)))
         self._scouts.release()
@@ -104,7 +106,9 @@ class _Search:
         Those with boxes teach first. The rest of the choice goes by content, and not by name or order.
         """
         repository = self._bench.repository
-        ranked = sorted({s.key: s for s in scenes}.values(), key=lambda s: (not len(s.given), s.key))
+        ranked = sorted(
+            {scene.key: scene for scene in scenes}.values(), key=lambda s: (not len(s.given), s.key)
+        )
         stored: dict[bytes, Floats] = {}
         while ranked and not stored:  # Again, should none of them be readable.
             teachers, ranked = ranked[:MOST_TEACHERS], ranked[MOST_TEACHERS:]
