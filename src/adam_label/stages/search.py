@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from PIL import Image
+from threadpoolctl import ThreadpoolController
 
 from adam_label import images
 from adam_label.arrays import Floats, Ints
@@ -52,7 +53,9 @@ class Finds:
 def search(dataset: Dataset, bench: Workbench, scouts: Scouts) -> Finds:
     found = survey_images(dataset, range(len(dataset.images)), bench.progress)
     check_usable(dataset, found)
-    return _Search(bench, scouts, found).run()
+    # Between its small products, the idle threads of NumPy's BLAS spin, and take a quarter of torch's speed.
+    with ThreadpoolController().select(prefix="libscipy_openblas").limit(limits=1):
+        return _Search(bench, scouts, found).run()
 
 
 class _Search:
