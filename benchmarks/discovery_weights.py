@@ -99,7 +99,9 @@ def average_precision(seen: list[Seen], coefficients: Floats) -> float:
 
 def main(suite: Path, work: Path, stage: str) -> None:
     observe = {"regions": observe_regions, "recurrence": observe_recurrence}[stage]
-    runs = [(name, "bare") for name in WEIGHTS] + [("aquarium", "missed")] * (stage == "recurrence")
+    runs = [(name, "bare") for name in WEIGHTS]
+    if stage == "recurrence":
+        runs += [("aquarium", "missed"), ("coco", "missed")]
     seen = {}
     for name, task in runs:
         labeler = adam.Labeler(work / f"{name}-{task}.json.adam")

@@ -11,7 +11,7 @@ from adam_label.method.vote import Neighbours
 ASSUMED_NEIGHBOURS, ASSUMED_NAMESAKES = 0.3, 2.0
 DOUBLED = 0.3  # Intersection over union. Nested in a namesake by that much, a box is that object again.
 # A logistic regression, fitted by benchmarks/discovery_weights.py. In the order of `features`.
-COEFFICIENTS = np.array([-2.0, 0.9, 2.8, 2.5, 1.8, 0.7, -1.2, -0.5])
+COEFFICIENTS = np.array([-1.73, 0.96, 2.99, 1.19, 1.79, 0.81, -1.22, -0.36])
 
 
 def features(

@@ -25,7 +25,7 @@ MOST_DETECTIONS = 300
 EDGE = 0.01
 # A logistic regression, fitted by benchmarks/discovery_weights.py. In the order of `features`.
 COEFFICIENTS = np.array(
-    [-5.54, 0.0, 2.42, 1.04, 2.87, 1.33, 1.09, 3.17, -0.77, 0.33, 1.53, 0.04, 0.44, -0.91, 0.72, 0.85]
+    [-5.76, 0.04, 2.63, 0.84, 2.88, 1.29, 1.14, 3.23, -0.83, 0.34, 1.55, -0.08, 0.41, -0.89, 0.66, 0.86]
 )
 
 

@@ -19,6 +19,7 @@ from adam_label.stages.workbench import release
 
 LEAST_SCORE = 3e-4  # Doubtful as such a detection is, its box is often right.
 WHOLE_PICTURE = 0.85  # A detection that covers more than this is as often the table as the thing on it.
+DETECTOR_ALONE = 0.8  # A detection keeps this much of its score, however cold it is: it may be tiny.
 LEAST_SIDE = 2  # In pixels
 
 
@@ -58,6 +59,7 @@ class Candidates:
         detected, given, boxes = self.glance.detections, self.glance.given, self.boxes
         chances = regions.chances(self.features) if chances is None else chances
         scores = np.pad(detected.scores, (0, len(self.outlines)))
+        chances = np.maximum(chances, DETECTOR_ALONE * scores * (area(boxes) < WHOLE_PICTURE))
         suspects = (chances >= regions.LEAST_CHANCE) & ~_are_known(boxes, scores)
         chances = chances * ~are_groups(
             boxes, chances, suspects, self.heat.values, self.glance.patches.vectors
