@@ -18,6 +18,7 @@ from fakes import (
     Labelled,
     ScriptedChat,
     draw,
+    edit_box,
     files_in,
     labeler,
     load,
@@ -367,3 +368,49 @@ def test_tiles_find_each_object_once_that_is_too_small_to_see_in_the_whole(scout
 
     assert_objects(labeler().label_images([pixels]), {"image-0": objects[1:2]})
     assert_objects(labeler(recipe=TILED).label_images([pixels]), {"image-0": objects}, pixels=2)
+
+
+@pytest.mark.parametrize("box", [[20, 20, 48, 48], [20, 20, 24, 24]], ids=["loose", "round a part"])
+def test_a_box_that_fits_its_object_badly_is_not_doubled(tmp_path, box):
+    edit_box(path := write_scenes(tmp_path, [[Labelled("apple", "apple")]]), 0, bbox=box)
+
+    assert labeler().label(adam.read(path), discover=True).labels == ["apple"]
+
+
+def test_a_crowd_keeps_its_own_class_from_being_added_and_no_other(tmp_path):
+    document = load(path := write_scenes(tmp_path, [[Labelled("apple", "apple"), "apple", "apple", "dog"]]))
+    document["annotations"] = [document["annotations"][0] | {"bbox": [0, 0, 4 * CELL, CELL], "iscrowd": 1}]
+    path.write_text(json.dumps(document))
+
+    assert labeler().label(adam.read(path), discover=True).labels == ["apple", "dog"]
+
+
+def test_a_run_on_images_alone_keeps_what_people_taught_about_them(tmp_path):
+    path, repository = write_scenes(tmp_path, [[Labelled("apple", "pomme"), "lemon"]]), tmp_path / "r.adam"
+    edit_box(path, 0, bbox=[9, 9, 46, 46])
+    labeler(repository).label(adam.read(path))
+
+    labeler(repository).label(adam.read(tmp_path / "images"))
+
+    assert labeler(repository).label(
+        adam.read(write_scenes(tmp_path / "later", [["dog", "apple"]]))
+    ).labels == ["dog", "pomme"]
+
+
+def test_one_image_with_thousands_of_boxes_does_not_spoil_the_search_of_the_others(tmp_path):
+    document = load(path := write_scenes(tmp_path, [[Labelled("apple", "apple")], ["dog"]]))
+    document["annotations"] = [document["annotations"][0] | {"id": id_} for id_ in range(17_000)]
+    path.write_text(json.dumps(document))
+
+    assert labeler().label(adam.read(path), discover=True).counts == {"dog": 1}
+
+
+@pytest.mark.parametrize("out", ["named.json", "holiday/named.json", "results/named.json"])
+def test_the_output_finds_its_own_photos_again_and_not_others_of_their_names(tmp_path, out):
+    write_scenes(tmp_path, [["apple"]])
+    (tmp_path / "images").rename(tmp_path / "holiday")
+    write_scenes(tmp_path, [["dog"]])
+    labeler().label(adam.read(tmp_path / "holiday")).write(tmp_path / out)
+
+    assert labeler().label(adam.read(tmp_path / out)).labels == ["apple"]
+    assert tmp_path.name not in (tmp_path / out).read_text()

@@ -75,6 +75,7 @@ class Dataset:
     spare_classes: Sequence[str] = ()  # Classes that the user declared for boxes, and has not given to any
     image_folders: Sequence[Path] = ()  # Where the images were looked for
     found: Mapping[int, float] = field(default_factory=dict)  # By row of ADAM's own: the chance of an object
+    crowds: Sequence[int] = ()  # The rows that are one box round many objects
     is_bare: bool = False  # Images with no annotations at all, and not yet searched for objects
 
 

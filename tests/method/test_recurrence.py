@@ -7,7 +7,7 @@ from shapes import any_seed, boxes_of, random_boxes
 
 from adam_label import arrays
 from adam_label.method import recurrence
-from adam_label.method.recurrence import among_namesakes, among_neighbours, in_a_namesake
+from adam_label.method.recurrence import among_namesakes, among_neighbours, doubling, in_a_namesake
 from adam_label.method.vote import Neighbours
 
 
@@ -38,18 +38,18 @@ def test_a_region_nests_only_with_a_likelier_box_of_its_name():
     whole, part, half_in = [0, 0, 10, 10], [1, 1, 3, 3], [8, 0, 12, 4]
     boxes, chances = boxes_of(whole, part, half_in, part), np.array([0.9, 0.5, 0.5, 0.1])
 
-    nested, doubles = in_a_namesake(boxes, chances, np.array([1, 1, 1, 2]), 4)
+    nested = in_a_namesake(boxes, chances, np.array([1, 1, 1, 2]), 4)
 
     assert nested == approx([0, 1, 0.25, 0])
-    assert not doubles.any()
 
 
-def test_a_region_doubles_a_given_box_of_its_name_that_it_mostly_fills():
-    given, most, speck = [0, 0, 10, 10], [0, 0, 10, 7], [1, 1, 2, 2]
-    boxes, names = boxes_of(most, most, speck, given), np.array([1, 2, 1, 1])
+def test_a_region_doubles_a_box_that_it_overlaps_well_or_holds_and_a_crowd_that_holds_it():
+    given = boxes_of([10, 10, 20, 20], [10, 10, 20, 20])
+    shifted, around, speck, beside = [12, 12, 22, 22], [0, 0, 40, 40], [11, 11, 12, 12], [18, 10, 28, 20]
 
-    assert in_a_namesake(boxes, np.array([0.9, 0.9, 0.9, 1]), names, 3)[1].tolist() == [True, False, False]
-    assert [len(part) for part in in_a_namesake(boxes, np.ones(4), names, 0)] == [0, 0]
+    twins = doubling(boxes_of(shifted, around, speck, beside), given, are_crowds=np.array([False, True]))
+
+    assert twins.tolist() == [[True, True], [True, True], [False, True], [False, False]]
 
 
 @any_seed

@@ -15,7 +15,7 @@ from adam_label.images import is_image_name, measure
 from adam_label.parallel import threaded_map, usable_cores
 
 FORMAT = "images"
-INFO = {"description": "Objects found and named by ADAM", MARK: {"source": FORMAT}}
+DESCRIPTION = "Objects found and named by ADAM"
 
 
 def read_image(path: Path, images: Path | None) -> Dataset:
@@ -42,7 +42,7 @@ def read_folder(folder: Path, files: Sequence[str], images: Path | None, formats
 def is_earlier_output(path: Path) -> bool:
     """Whether ADAM wrote this file for images alone."""
     with suppress(AdamError, OSError, LookupError, TypeError):
-        return path.is_file() and parse_json(path.read_bytes(), path)["info"][MARK] == INFO[MARK]
+        return path.is_file() and parse_json(path.read_bytes(), path)["info"][MARK]["source"] == FORMAT
     return False
 
 
@@ -63,7 +63,8 @@ def _dataset(path: Path, folder: Path, names: Sequence[str], images: Path | None
     sources = [folder / name for name in names]
     sizes = threaded_map(_size_fields, sources, usable_cores())
     content = {
-        "info": INFO,
+        # Only the folder's name: its path may hold the user's, and the file may be shared.
+        "info": {"description": DESCRIPTION, MARK: {"source": FORMAT, "folder": folder.resolve().name}},
         "images": [
             {"id": id_, "file_name": name, **size}
             for id_, (name, size) in enumerate(zip(names, sizes, strict=True), start=1)

@@ -5,6 +5,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -57,7 +58,8 @@ def read(path: Path, images: Path | None, placeholders: Collection[str]) -> Data
         )
     if not _is_coco(content):
         return None
-    return to_dataset(content, path, lambda names: locate(names, path, images), placeholders, data.isascii())
+    locator = partial(locate, annotations=path, given=images, noted=_noted_folder(content))
+    return to_dataset(content, path, locator, placeholders, data.isascii())
 
 
 def to_dataset(
@@ -96,6 +98,7 @@ def to_dataset(
         confidence=confidence,
         document=CocoDocument(content, classes, path, ascii_only, format_, own_image_list=is_bare),
         classes=classes,
+        crowds=[row for row, flag in enumerate(annotations.column("iscrowd")) if flag in (1, "1")],
         # "1" takes 1 too, since a box may spell it either way.
         taken_ids=frozenset([*map(plain_id, ids), *ids]),
         spare_classes=_spare_classes(categories, names, {*labels, *_input_classes(annotations)}),
@@ -103,6 +106,13 @@ def to_dataset(
         found=_found(annotations, labels),
         is_bare=is_bare,
     )
+
+
+def _noted_folder(content: Record) -> str:
+    """The name of the folder of images that ADAM made this file from, if it did."""
+    with suppress(LookupError, TypeError):
+        return Path(content["info"][MARK]["folder"]).name
+    return ""
 
 
 def _is_coco(content: Any) -> bool:

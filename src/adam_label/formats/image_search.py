@@ -9,13 +9,15 @@ from pathlib import Path
 USUAL_FOLDERS = ("images", "Images", "data", "JPEGImages", "img", "imgs")
 
 
-def locate(names: Sequence[str], annotations: Path, given: Path | None) -> tuple[list[Path], list[Path]]:
+def locate(
+    names: Sequence[str], annotations: Path, given: Path | None, noted: str = ""
+) -> tuple[list[Path], list[Path]]:
     """A path for each name, which may not exist, and the folders that were searched.
 
     All come from the one folder that holds the most: splits reuse file names, so mixing folders would
-    fill a gap with another split's picture.
+    fill a gap with another split's picture. A folder with the `noted` name comes first.
     """
-    folders = _folders_to_search(annotations, given)
+    folders = _folders_to_search(annotations, given, noted)
     names = [name.replace("\\", "/") for name in names]
     # Exports often keep a path or URL from the author's computer. Its last part will do, if it is unique.
     bare = [name.rpartition("/")[2] for name in names]
@@ -28,7 +30,7 @@ def locate(names: Sequence[str], annotations: Path, given: Path | None) -> tuple
     return [best_folder / best.get(name, name) for name in best_spelling], folders
 
 
-def _folders_to_search(annotations: Path, given: Path | None) -> list[Path]:
+def _folders_to_search(annotations: Path, given: Path | None, noted: str) -> list[Path]:
     """The first is the default; the others exist. Absolute, so that a later `chdir` does no harm."""
     home = Path(os.path.abspath(annotations)).parent  # noqa: PTH100 - `resolve` would follow a linked file.
     stem = annotations.stem  # As in instances_train2017.json
@@ -37,7 +39,9 @@ def _folders_to_search(annotations: Path, given: Path | None) -> list[Path]:
         first = given.absolute()
         others = [first / split for split in splits]
     else:
-        first, others = home, []
+        named = [home, home / noted, home.parent / noted]
+        first = next((folder for folder in named if folder.name == noted and folder.is_dir()), home)
+        others = [home]
         for root in (home, home.parent):
             bases = [*(root / name for name in USUAL_FOLDERS), root]
             others += [base / split for base in bases for split in splits if split] + bases

@@ -20,7 +20,8 @@ OWN_SHARE = 0.3  # A picture's own example beside the lesson, for the objects th
 LEAST_CONTRAST = 0.42
 COLDEST_SHARE = 0.1  # At least this much of a picture is taken to be background.
 NARROWEST_RANGE = 0.4
-GIVEN_WEIGHT = 4.0  # A person's box beside a sure detection
+GIVEN_WEIGHT = 4.0  # A box that the dataset has, beside a sure detection
+HEAVIEST = 100.0  # In sure detections: one crowded picture must not be the whole lesson.
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,9 @@ def example_of(patches: Patches, detected: Floats, scores: Floats, given: Floats
     occupied = (cover(boxes, grid) * np.sqrt(sureness)[:, None, None]).max(axis=0, initial=0)
     shares = np.stack([objects, (1 - occupied) ** 2 * (1 - salient) / attention.size])
     totals = shares.sum(axis=(1, 2))
-    return Example(np.tensordot(shares, patches.vectors) / np.maximum(totals, TINY)[:, None], totals)
+    return Example(
+        np.tensordot(shares, patches.vectors) / np.maximum(totals, TINY)[:, None], totals.clip(max=HEAVIEST)
+    )
 
 
 def pooled(examples: list[Example]) -> Example:

@@ -36,7 +36,7 @@ class Recipe:
     guard: float = 0.85  # A new name needs this share of the votes that the box's best name had.
     # Discover
     tiles: int = 1  # Besides the whole image, this many by this many parts of it are searched.
-    least_box_score: float = 0.27  # A region less likely than this to be an object is dropped.
+    least_box_score: float = 0.18  # A region less likely than this to be an object is dropped.
 
     @property
     def naming(self) -> tuple[object, ...]:

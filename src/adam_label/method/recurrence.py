@@ -3,15 +3,15 @@
 import numpy as np
 
 from adam_label.arrays import Bools, Floats, Ints, logit, pair_keys, row_blocks, sigmoid, sums_by
-from adam_label.method.boxes import nesting, over_union
+from adam_label.method.boxes import area, nesting, over_union, shared_area
 from adam_label.method.regions import NESTED
 from adam_label.method.vote import Neighbours
 
 # How much evidence says "even odds" before any box has spoken: in squared cosines, and in boxes.
 ASSUMED_NEIGHBOURS, ASSUMED_NAMESAKES = 0.3, 2.0
-DOUBLED = 0.3  # Intersection over union. Nested in a namesake by that much, a box is that object again.
+DOUBLED = 0.3  # Intersection over union. With more than this, a namesake is the same object.
 # A logistic regression, fitted by benchmarks/discovery_weights.py. In the order of `features`.
-COEFFICIENTS = np.array([-1.73, 0.96, 2.99, 1.19, 1.79, 0.81, -1.22, -0.36])
+COEFFICIENTS = np.array([-1.65, 1.05, 3.2, 1.04, 1.68, -1.1, -0.39])
 
 
 def features(
@@ -19,11 +19,10 @@ def features(
     among_neighbours: Floats,
     among_namesakes: Floats,
     name_chances: Floats,
-    detector_agrees: Floats,
     in_a_namesake: Floats,
     unlike_the_labels: Bools,
 ) -> Floats:
-    """[regions, 8]"""
+    """[regions, 7]"""
     return np.column_stack(
         [
             np.ones(len(chances)),
@@ -31,7 +30,6 @@ def features(
             among_neighbours,
             among_namesakes,
             name_chances,
-            np.sqrt(detector_agrees),
             in_a_namesake,
             unlike_the_labels,
         ]
@@ -60,13 +58,21 @@ def among_namesakes(chances: Floats, names: Ints, image_of: Ints) -> Floats:
     return elsewhere(chances - 0.5) / (elsewhere(np.ones(len(names))) + ASSUMED_NAMESAKES)
 
 
-def in_a_namesake(boxes: Floats, chances: Floats, names: Ints, regions: int) -> tuple[Floats, Bools]:
-    """For one image: how far each region nests with a likelier box of its name, as a part or a group does,
-    and whether it doubles a box that the dataset had."""
-    nested, doubles = np.zeros(regions), np.zeros(regions, bool)
+def in_a_namesake(boxes: Floats, chances: Floats, names: Ints, regions: int) -> Floats:
+    """For one image: how far each region nests with a likelier box of its name, as a part or a group does."""
+    nested = np.zeros(regions)
     for rows in row_blocks(regions, 8 * len(boxes)):
-        shares = nesting(boxes[rows], boxes) * (names[rows, None] == names)
-        nested[rows] = (shares**2 * (chances[rows, None] < chances)).max(axis=1)
-        twins = (shares > NESTED) & (over_union(boxes[rows], boxes) > DOUBLED)
-        doubles[rows] = twins[:, regions:].any(axis=1)
-    return nested, doubles
+        likelier = (names[rows, None] == names) & (chances[rows, None] < chances)
+        nested[rows] = (nesting(boxes[rows], boxes) ** 2 * likelier).max(axis=1)
+    return nested
+
+
+def doubling(regions: Floats, given: Floats, are_crowds: Bools) -> Bools:
+    """[regions, given] whether a region shows what a box already marks, were they of one class.
+
+    People draw loosely, or round only a part. A small region inside a box may be another object.
+    """
+    shared = shared_area(regions, given)
+    holds_it = shared > NESTED * area(given)
+    in_a_crowd = are_crowds & (shared > area(regions)[:, None] / 2)
+    return np.asarray((over_union(regions, given) > DOUBLED) | holds_it | in_a_crowd)

@@ -49,6 +49,8 @@ class Checkpoint:
         """Where the model's files are, downloading them only if the cache lacks them."""
         if Path(self.name).is_dir():
             return Path(self.name).resolve()
+        if self.name.startswith(".") or Path(self.name).is_absolute():
+            raise AdamError(f"{self.name}: no such folder. Give a model's folder, or its Hugging Face name.")
         from huggingface_hub import snapshot_download
 
         options: dict[str, Any] = {"revision": PINNED_REVISIONS.get(self.name), "allow_patterns": MODEL_FILES}

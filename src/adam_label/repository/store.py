@@ -55,6 +55,12 @@ SELECT r.image, r.box, embedding, r.name, r.source, r.trust, candidates, locatio
 FROM ranked AS r JOIN entries ON entries.rowid = id WHERE rank <= :per_name ORDER BY r.image, r.box
 """
 
+DELETE_ENTRIES = """
+DELETE FROM entries WHERE settings = ? AND image = ? AND NOT (
+    ? AND EXISTS (SELECT 1 FROM labels WHERE labels.image = entries.image AND labels.box = entries.box)
+)
+"""
+
 ADVICE = {
     "SQLITE_BUSY": "another run is using this repository. Wait for it to end, or use another",
     "SQLITE_NOTADB": "not an ADAM repository. Choose another path for it",
@@ -180,9 +186,14 @@ class Repository:
             for image, box, blob, name, source, trust, candidates, location in rows
         ]
 
-    def replace_entries(self, scope: Scope, entries: Sequence[Entry], also: Iterable[str] = ()) -> None:
-        """These become the only entries of their images, and `also` of those, under these settings."""
-        images = {(scope.settings, image) for image in (*also, *(entry.image for entry in entries))}
+    def replace_entries(self, scope: Scope, entries: Sequence[Entry], searched: Collection[str] = ()) -> None:
+        """These become the only entries of their images, and of the `searched` ones, under these settings.
+
+        A searched image keeps those that people labelled: a run on images alone knows nothing of them.
+        """
+        images = {
+            (scope.settings, image, image in searched) for image in (*searched, *(e.image for e in entries))
+        }
         rows = (
             (
                 *scope,
@@ -198,7 +209,7 @@ class Repository:
             for e in entries
         )
         with self._db:
-            self._db.executemany("DELETE FROM entries WHERE settings = ? AND image = ?", images)
+            self._db.executemany(DELETE_ENTRIES, images)
             self._db.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
 
     def every_entry(self) -> tuple[list[str], Floats]:

@@ -69,11 +69,9 @@ def remember(
     ]
     labelled = pool.others[: len(pool.others) - len(task.remembered)]
     _record_labels(repository, task.dataset, task.survey)
-    # An image whose regions were all dropped loses those that an earlier run kept.
     searched = task.survey.pictures.keys() & task.dataset.image_of[list(task.hints)].tolist()
-    repository.replace_entries(
-        scope, [*named, *labelled], also=[task.survey.pictures[i].fingerprint for i in searched]
-    )
+    fingerprints = {task.survey.pictures[image].fingerprint for image in searched}
+    repository.replace_entries(scope, [*named, *labelled], fingerprints)
 
 
 def learn_corrections(repository: Repository, dataset: Dataset) -> None:

@@ -24,14 +24,14 @@ def box_scores(task: Task, pool: Pool, verdict: Verdict, labels: Ints) -> Floats
     # Labelled boxes count, whether or not they were looked at.
     rows = np.hstack([regions, np.setdiff1d(np.flatnonzero(task.survey.usable()), regions)])
     nested, doubles = np.zeros(len(regions)), np.zeros(len(regions), bool)
+    corners, are_crowds = task.survey.corners, np.isin(np.arange(len(names)), dataset.crowds)
     for places in group_rows(dataset.image_of[rows]).values():
         own, beside = places[places < len(regions)], rows[places]
-        nested[own], doubles[own] = recurrence.in_a_namesake(
-            task.survey.corners[beside], chances[beside], names[beside], len(own)
-        )
+        nested[own] = recurrence.in_a_namesake(corners[beside], chances[beside], names[beside], len(own))
+        found, given = np.split(beside, [len(own)])
+        twins = recurrence.doubling(corners[found], corners[given], are_crowds[given])
+        doubles[own] = (twins & (names[found, None] == names[given])).any(axis=1)
 
-    hints = [task.hints[row] for row in regions.tolist()]
-    hinted = {name: families[lexicon.index(name)] for name in {hint.name for hint in hints}}
     voters = np.pad(scores, (0, len(verdict.labels) - len(scores)), constant_values=1)
     theirs = names[labelled_by_people(dataset)]
     table = recurrence.features(
@@ -39,7 +39,6 @@ def box_scores(task: Task, pool: Pool, verdict: Verdict, labels: Ints) -> Floats
         recurrence.among_neighbours(voters, verdict.neighbours)[is_region],
         recurrence.among_namesakes(chances[rows], names[rows], dataset.image_of[rows])[: len(regions)],
         verdict.chance(labels)[is_region],
-        np.array([hint.score for hint in hints]) * (names[regions] == [hinted[hint.name] for hint in hints]),
         nested,
         np.isin(names[regions], theirs, invert=True) & bool(len(theirs)),
     )

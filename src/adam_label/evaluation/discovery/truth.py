@@ -10,7 +10,6 @@ from adam_label.dataset import Dataset
 from adam_label.errors import AdamError
 from adam_label.evaluation.hiding import shuffled
 from adam_label.evaluation.sample import Sample, sample_of, true_rows
-from adam_label.formats.coco_document import CocoDocument
 from adam_label.stages.survey import survey_images
 from adam_label.stages.workbench import Progress
 
@@ -81,9 +80,4 @@ def draw_images(dataset: Dataset, most: int, seed: int, progress: Progress) -> S
 
 
 def _are_crowds(dataset: Dataset) -> Bools:
-    """COCO's `iscrowd`: one box round many objects."""
-    if not isinstance(dataset.document, CocoDocument):
-        return np.zeros(len(dataset.labels), bool)
-    return np.array(
-        [each.get("iscrowd") in (1, "1") for each in dataset.document.content["annotations"]], bool
-    )
+    return np.isin(np.arange(len(dataset.labels)), dataset.crowds)
