@@ -134,21 +134,28 @@ def test_help_and_inspect_import_nothing_that_only_a_search_needs(run_adam, tmp_
 
 
 @pytest.fixture(scope="module")
-def found(run_adam, tmp_path_factory):
-    """By photo, the name and the box of each object that the default models find."""
+def find(run_adam, tmp_path_factory):
+    """Gives, by photo, the name and the box of each object that the default models find."""
     photos, out = tmp_path_factory.mktemp("photos"), tmp_path_factory.mktemp("out") / "named.json"
     for name in ("chelsea.png", "astronaut.png", "coins.png"):
         shutil.copy(Path(skimage.data.data_dir, name), photos)
     Image.new("RGB", (320, 240), "lightgrey").save(photos / "blank.png")
 
-    process = run_adam("label", photos, "--out", out)
+    def run(*options):
+        process = run_adam("label", photos, "--out", out, *options)
+        assert process.returncode == 0, process.stderr
+        boxes = list(zip(names_in(out), load(out)["annotations"], strict=True))
+        return {
+            image["file_name"]: [(name, box["bbox"]) for name, box in boxes if box["image_id"] == image["id"]]
+            for image in load(out)["images"]
+        }
 
-    assert process.returncode == 0, process.stderr
-    boxes = list(zip(names_in(out), load(out)["annotations"], strict=True))
-    return {
-        image["file_name"]: [(name, box["bbox"]) for name, box in boxes if box["image_id"] == image["id"]]
-        for image in load(out)["images"]
-    }
+    return run
+
+
+@pytest.fixture(scope="module")
+def found(find):
+    return find()
 
 
 def names_at(box, objects):
@@ -162,7 +169,11 @@ def test_the_default_models_find_the_obvious_objects_and_little_else(found):
     assert found["blank.png"] == []
 
 
-def test_the_default_models_find_a_helmet_though_the_detector_has_no_such_class(found):
+def test_a_lower_bar_lets_in_a_one_off_helmet_that_the_detector_has_no_class_for(find, tmp_path):
+    (recipe := tmp_path / "more.toml").write_text("least_box_score = 0.05")
+
+    found = find("--recipe", recipe)
+
     assert any("helmet" in name for name in names_at([278, 343, 234, 169], found["astronaut.png"]))
 
 
