@@ -17,6 +17,7 @@ from harness import Task, forget_boxes, set_in
 import adam_label as adam
 from adam_label import images, pipeline
 from adam_label.arrays import Floats, group_rows, sigmoid
+from adam_label.evaluation.discovery.pairing import WRONG, claim
 from adam_label.method import recurrence
 from adam_label.method.boxes import over_union
 from adam_label.method.lesson import pooled
@@ -46,10 +47,8 @@ def true_boxes(dataset: adam.Dataset, image: int) -> Floats:
 
 
 def matched(boxes: Floats, chances: Floats, truth: Floats) -> Floats:
-    overlap, right = over_union(boxes, truth), np.zeros(len(boxes))
-    for row in np.argsort(-chances):
-        if overlap[row].max(initial=0) >= 0.5:
-            right[row], overlap[:, overlap[row].argmax()] = 1, 0
+    surest_first, right = np.argsort(-chances), np.zeros(len(boxes))
+    right[surest_first] = claim(boxes[surest_first], truth) != WRONG
     return right
 
 

@@ -108,6 +108,10 @@ def is_placeholder(name: str, placeholders: Collection[str] = PLACEHOLDERS) -> b
     return name.strip().casefold() in {"", *(other.strip().casefold() for other in placeholders)}
 
 
+def are_crowds(dataset: Dataset) -> Bools:
+    return np.isin(np.arange(len(dataset.labels)), dataset.crowds)
+
+
 def labelled_by_people(dataset: Dataset) -> Bools:
     labelled: Bools = np.array([label is not None for label in dataset.labels], bool)
     return labelled & np.isnan(dataset.confidence)

@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+import numpy as np
 from PIL import Image
 
 from adam_label.arrays import Floats
+from adam_label.errors import AdamError
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,23 @@ class Detector(Model, Protocol):
     def detect(self, picture: Image.Image) -> Detections:
         """`picture` is upright and RGB. It is called from one thread."""
         ...
+
+
+def checked_answer(detector: Detector, picture: Image.Image) -> Detections:
+    """Its detections as arrays of the stated shapes, whatever a user's detector held them in."""
+    answer = detector.detect(picture)
+    try:
+        names = [str(name) for name in answer.names]
+        boxes = np.asarray(answer.boxes, float).reshape(len(names), 4)
+        scores = np.asarray(answer.scores, float).reshape(len(names))
+        if not ((scores >= 0) & (scores <= 1)).all():
+            raise ValueError
+    except (AttributeError, RuntimeError, TypeError, ValueError) as error:
+        raise AdamError(
+            f"{detector.identity}: a detector must return `Detections` of NumPy arrays or lists, "
+            "with four corners, a score from 0 to 1 and a name for each box."
+        ) from error
+    return Detections(boxes, scores, names)
 
 
 class Describer(Model, Protocol):

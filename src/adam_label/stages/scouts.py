@@ -7,14 +7,13 @@ import numpy as np
 from PIL import Image
 
 from adam_label.arrays import TINY, Bools, Floats, unit
-from adam_label.errors import AdamError
 from adam_label.method import regions
 from adam_label.method.boxes import area
 from adam_label.method.groups import are_groups
 from adam_label.method.heat import Heat
 from adam_label.method.lesson import Example, Patches, example_of, heat_map
 from adam_label.method.regions import LIKELY, SOLID, SURE, Regions
-from adam_label.models.detector import Describer, Detections, Detector, Outliner
+from adam_label.models.detector import Describer, Detections, Detector, Outliner, checked_answer
 from adam_label.stages.workbench import release
 
 LEAST_SCORE = 3e-4  # Doubtful as such a detection is, its box is often right.
@@ -116,18 +115,8 @@ class Scouts:
         return np.hstack(regions.outlined(drawn.masks, drawn.quality))
 
     def _detect(self, picture: Image.Image) -> Detections:
-        answer, size = self.detector.detect(picture), np.tile(picture.size, 2)
-        try:
-            names = [str(name) for name in answer.names]
-            boxes = np.asarray(answer.boxes, float).reshape(len(names), 4).clip(0, size)
-            scores = np.asarray(answer.scores, float).reshape(len(names))
-            if not ((scores >= 0) & (scores <= 1)).all():
-                raise ValueError
-        except (AttributeError, RuntimeError, TypeError, ValueError) as error:
-            raise AdamError(
-                f"{self.detector.identity}: a detector must return `Detections` of NumPy arrays or lists, "
-                "with four corners, a score from 0 to 1 and a name for each box."
-            ) from error
+        answer, size = checked_answer(self.detector, picture), np.tile(picture.size, 2)
+        boxes, scores, names = answer.boxes.clip(0, size), answer.scores, answer.names
         sides = boxes[:, 2:] - boxes[:, :2]
         rows = np.flatnonzero((scores > LEAST_SCORE) & (sides >= LEAST_SIDE).all(axis=1))
         rows = rows[regions.distinct(boxes[rows], scores[rows])]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from adam_label.arrays import Floats, Ints, group_rows
-from adam_label.dataset import labelled_by_people
+from adam_label.dataset import are_crowds, labelled_by_people
 from adam_label.method import recurrence
 from adam_label.method.ballots import NO_NAME
 from adam_label.stages.naming import Pool, Task, Verdict
@@ -24,12 +24,12 @@ def box_scores(task: Task, pool: Pool, verdict: Verdict, labels: Ints) -> Floats
     # Labelled boxes count, whether or not they were looked at.
     rows = np.hstack([regions, np.setdiff1d(np.flatnonzero(task.survey.usable()), regions)])
     nested, doubles = np.zeros(len(regions)), np.zeros(len(regions), bool)
-    corners, are_crowds = task.survey.corners, np.isin(np.arange(len(names)), dataset.crowds)
+    corners, crowds = task.survey.corners, are_crowds(dataset)
     for places in group_rows(dataset.image_of[rows]).values():
         own, beside = places[places < len(regions)], rows[places]
         nested[own] = recurrence.in_a_namesake(corners[beside], chances[beside], names[beside], len(own))
         found, given = np.split(beside, [len(own)])
-        twins = recurrence.doubling(corners[found], corners[given], are_crowds[given])
+        twins = recurrence.doubling(corners[found], corners[given], crowds[given])
         doubles[own] = (twins & (names[found, None] == names[given])).any(axis=1)
 
     voters = np.pad(scores, (0, len(verdict.labels) - len(scores)), constant_values=1)

@@ -50,10 +50,10 @@ def repeats(found: Boxes, given: Boxes) -> Bools:
 
 def _pair(truth: Truth, image: int, corners: Floats) -> Ints:
     wanted = truth.wanted.on(image)
-    partners = np.append(wanted, WRONG)[_claim(corners, truth.wanted.corners[wanted])]
+    partners = np.append(wanted, WRONG)[claim(corners, truth.wanted.corners[wanted])]
 
     spare = np.flatnonzero(partners == WRONG)
-    on_object = _claim(corners[spare], truth.unscored.corners[truth.unscored.on(image)]) != WRONG
+    on_object = claim(corners[spare], truth.unscored.corners[truth.unscored.on(image)]) != WRONG
     # As in COCO, a crowd excuses any number of boxes, if they lie mostly inside it.
     inside = shared_area(corners[spare], truth.crowds.corners[truth.crowds.on(image)]).max(axis=1, initial=0)
     in_crowd = inside / np.maximum(area(corners[spare]), TINY) >= LEAST_OVERLAP
@@ -61,7 +61,7 @@ def _pair(truth: Truth, image: int, corners: Floats) -> Ints:
     return partners
 
 
-def _claim(corners: Floats, others: Floats) -> Ints:
+def claim(corners: Floats, others: Floats) -> Ints:
     """In turn, each box takes the one that it overlaps most of those that are left, or else `WRONG`."""
     overlap, claimed = over_union(corners, others), np.full(len(corners), WRONG)
     for place, row in enumerate(overlap):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image
 
-from adam_label.models.detector import Detections, Detector
+from adam_label.models.detector import Detections, Detector, checked_answer
 from adam_label.repository.store import Repository, key_of
 from adam_label.stages.workbench import release
 
@@ -23,9 +23,8 @@ class StoredDetector:
     def detect(self, picture: Image.Image) -> Detections:
         key = key_of("detections", self.identity, picture.size, hashlib.sha256(picture.tobytes()).digest())
         if (columns := self.repository.regions(key)) is None:
-            answer = self.detector.detect(picture)
-            numbers = [np.asarray(column, float).ravel().tolist() for column in (answer.boxes, answer.scores)]
-            columns = [*numbers, list(map(str, answer.names))]
+            answer = checked_answer(self.detector, picture)
+            columns = [list(answer.boxes.flat), list(answer.scores), list(answer.names)]
             self.repository.add_regions(key, columns)
         boxes, scores, names = columns
         return Detections(

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from adam_label.arrays import Bools, Floats, Ints
-from adam_label.dataset import Dataset
+from adam_label.dataset import Dataset, are_crowds
 from adam_label.errors import AdamError
 from adam_label.evaluation.hiding import shuffled
 from adam_label.evaluation.sample import Sample, sample_of, true_rows
@@ -53,12 +53,12 @@ class Truth:
     def unscored(self) -> Boxes:
         """Objects with no true label. Not ADAM's earlier finds, or its errors would excuse themselves."""
         source = self.sample.source
-        rows = np.flatnonzero(self.sample.found.usable() & ~_are_crowds(source))
+        rows = np.flatnonzero(self.sample.found.usable() & ~are_crowds(source))
         return self._at(np.setdiff1d(rows, [*self.sample.rows, *source.found]))
 
     @cached_property
     def crowds(self) -> Boxes:
-        return self._at(np.flatnonzero(self.sample.found.usable() & _are_crowds(self.sample.source)))
+        return self._at(np.flatnonzero(self.sample.found.usable() & are_crowds(self.sample.source)))
 
     def posed(self) -> Dataset:
         """Every image, and only the given boxes."""
@@ -72,12 +72,8 @@ class Truth:
 def draw_images(dataset: Dataset, most: int, seed: int, progress: Progress) -> Sample:
     """`most` images, or all with 0. Those with no box take part, since a box found there is wrong."""
     chosen = np.sort(shuffled(len(dataset.images), seed, "discover")[: most or None])
-    drawn = true_rows(dataset) & ~_are_crowds(dataset) & np.isin(dataset.image_of, chosen)
+    drawn = true_rows(dataset) & ~are_crowds(dataset) & np.isin(dataset.image_of, chosen)
     sample = sample_of(dataset, drawn, survey_images(dataset, chosen.tolist(), progress), progress)
     if not len(sample.images):
         raise AdamError(f"{sample.found.reasons()[0]} No image to search is left: raise --discover-sample.")
     return sample
-
-
-def _are_crowds(dataset: Dataset) -> Bools:
-    return np.isin(np.arange(len(dataset.labels)), dataset.crowds)
